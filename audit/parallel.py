@@ -1,0 +1,50 @@
+"""Spread independent pieces of work over threads, with results that do not depend on how many."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar, copy_context
+from typing import TypeVar
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+_jobs: ContextVar[int | None] = ContextVar("jobs", default=None)
+
+
+def jobs() -> int:
+    """How many workers the caller may use: the enclosing `workers(n)`, or every usable core."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return _jobs.get() or cores or 1
+
+
+@contextmanager
+def workers(count: int | None) -> Iterator[None]:
+    token = _jobs.set(count)
+    try:
+        yield
+    finally:
+        _jobs.reset(token)
+
+
+def thread_map(function: Callable[[T], R], items: Iterable[T]) -> list[R]:
+    """`map` over threads, in order. Work nested inside a piece runs on that piece's thread.
+
+    Callers cut their work by its size and never by `jobs()`, so that sums keep one order.
+    """
+    pieces = list(items)
+    count = min(jobs(), len(pieces))
+    if count <= 1:
+        return [function(piece) for piece in pieces]
+
+    def alone(piece: T) -> R:
+        with workers(1):
+            return function(piece)
+
+    pool = ThreadPoolExecutor(count)
+    try:
+        futures = [pool.submit(copy_context().run, alone, piece) for piece in pieces]
+        return [future.result() for future in futures]
+    finally:
+        pool.shutdown(cancel_futures=True)
