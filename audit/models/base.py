@@ -12,6 +12,7 @@ from audit.errors import NotAssessed
 
 Scale = Literal["prediction", "margin"]
 Output = Literal["value", "probability", "score", "label"]
+Task = Literal["regression", "classification"]
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,7 @@ class Model(ABC):
     inputs: tuple[Column, ...]
     output: Output
     classes: tuple[Level, ...] | None = None  # in the model's own order; None for a regression
+    unread: frozenset[str] = frozenset()  # inputs that the model demands and then discards
     version_gap: VersionGap | None = None
     thread_safe: bool = False
 
