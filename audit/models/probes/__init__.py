@@ -1,0 +1,21 @@
+"""The one primitive under every explanation. `Probe` describes it, and `probe` picks its implementation."""
+
+import pandas as pd
+
+from audit.models.base import Model, Scale
+from audit.models.probes.base import Path, Probe, spans
+from audit.models.probes.general import GeneralProbe
+from audit.models.probes.tables import mixed, stack
+
+__all__ = ["Path", "Probe", "mixed", "probe", "spans", "stack"]
+
+
+def probe(
+    model: Model, table: pd.DataFrame, *, work: float, scale: Scale = "prediction", target: int | None = None
+) -> Probe:
+    """Bind a model to a table, by the fastest path that reproduces the model's predictions on it.
+
+    `work` is about how many rows the job will have predicted; a small job skips the shortcuts.
+    `target` is a position in `model.classes`, and narrows every answer to that one output.
+    """
+    return GeneralProbe(model, table[model.features], scale, target)
