@@ -23,7 +23,8 @@ _DAY, _YEAR = r"(?P<day>\d\d?)(?:st|nd|rd|th)?", r"(?P<year>\d{4}|\d\d)"
 _FORMS = [
     re.compile(form + _CLOCK)
     for form in [
-        r"(?P<year>\d{4})[-/.](?P<month>\d\d?|[a-z]{3})(?:[-/.](?P<day>\d\d?))?",
+        r"(?P<year>\d{4})[-/.](?P<month>\d\d?|[a-z]{3})[-/.](?P<day>\d\d?)",
+        r"(?P<year>\d{4})[-/](?P<month>\d\d?|[a-z]{3})",
         rf"(?P<first>\d\d?)(?P<by>[-/]|\. ?)(?P<next>\d\d?)(?P=by){_YEAR}",
         rf"{_WEEKDAY}{_DAY}[-/. ]*(?P<month>[a-z]{{3,9}})[-/., ]*{_YEAR}",
         rf"{_WEEKDAY}(?P<month>[a-z]{{3,9}})[-/. ]+{_DAY}[-/, ]+{_YEAR}",

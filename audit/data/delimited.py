@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,9 +16,10 @@ from pyarrow import csv as arrow_csv
 from audit import limits
 from audit.columns import Column
 from audit.data.files import check_size, encoding_of, open_bytes, read_block
-from audit.data.grid import Grid, Mark, Match, Matched, Places, gather, header_notes, is_total
+from audit.data.grid import Grid, Mark, Match, Matched, Places
 from audit.data.header import START_ROWS, Layout, find_layout, records
 from audit.data.numbers import shown_mark
+from audit.data.rows import gather, looks_like, row_notes
 from audit.errors import InputError
 
 
@@ -34,6 +36,7 @@ def read_delimited(path: Path, columns: Sequence[Column], match: Match, decimal:
     survey = _survey(path)
     layout = find_layout(survey.start, survey.encoding, columns, path.name)
     matched = match(layout.header.names)
+    check_size(path.name, cells=survey.lines * len(matched))
     shown = shown_mark(zip(*layout.sample, strict=False))
     grid = _in_bulk(path, survey, layout, matched, decimal or shown)
     if grid is None:
@@ -47,7 +50,7 @@ def _survey(path: Path) -> _Survey:
     """One pass that enforces the limits before anything is held in memory."""
     size = feeds = lines = 0
     with open_bytes(path) as stream:
-        start = telling = block = read_block(stream)
+        start = telling = block = read_block(stream, path.name)
         last, plain = b"", True
         while block:
             if plain and not block.isascii():  # the first accent may come late in the file
@@ -57,9 +60,8 @@ def _survey(path: Path) -> _Survey:
             if body := block.rstrip(b"\r\n"):
                 lines = feeds - block.count(b"\n", len(body)) + 1
                 last = body[body.rfind(b"\n") + 1 :]
-            # Cells may hold line breaks, so lines only bound the work; rows are counted when read.
-            check_size(path.name, size=size, rows=(feeds - START_ROWS) // 2)
-            block = read_block(stream)
+            check_size(path.name, size=size, rows=feeds - START_ROWS)
+            block = read_block(stream, path.name)
     encoding = encoding_of(telling, path.name)
     return _Survey(start, encoding, lines, last.decode(encoding, errors="replace"))
 
@@ -70,7 +72,8 @@ def _in_bulk(path: Path, survey: _Survey, layout: Layout, matched: Matched, mark
     last = survey.last_line
     if layout.padded or not (matched and layout.sample) or rows > limits.ROWS:
         return None
-    if last.count('"') % 2 or is_total(last.replace('"', "").split(layout.separator)):
+    ends = layout.sample[0], last.replace('"', "").split(layout.separator)
+    if last.count('"') % 2 or any(looks_like(row, len(header.names)) != "case" for row in ends):
         return None
     if any(len(row) != len(header.names) for row in layout.sample):
         return None
@@ -100,7 +103,7 @@ def _in_bulk(path: Path, survey: _Survey, layout: Layout, matched: Matched, mark
     if not_cases.any():
         return None
     where = Places(f"{path.name}, line", range(layout.lines_before + 1, survey.lines + 1))
-    return Grid(header.names, cells, where, header_notes(header))
+    return Grid(header.names, cells, where, row_notes(header, Counter()))
 
 
 def _plain_numbers(column: Column, at: int, layout: Layout, mark: Mark | None) -> bool:

@@ -18,6 +18,7 @@ from audit.errors import InputError
 Format = Literal["text", "parquet", "excel"]
 
 _BLOCK = 1 << 20
+_ENCODINGS = {"utf_8": "utf-8-sig", "utf_16": "utf-16", "cp1252": "cp1252"}
 _OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 _FORMATS: dict[str, Format] = {
     **dict.fromkeys([".csv", ".tsv", ".tab", ".txt", ".data", ".dat", ".zip", *_OPENERS], "text"),
@@ -25,7 +26,7 @@ _FORMATS: dict[str, Format] = {
     **dict.fromkeys([".xlsx", ".xlsm", ".xls"], "excel"),
 }
 # zipfile raises RuntimeError for a password and NotImplementedError, its subclass, for a method.
-_DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, RuntimeError)
+DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, RuntimeError)
 
 
 def format_of(path: Path, place: str) -> Format:
@@ -43,11 +44,12 @@ def format_of(path: Path, place: str) -> Format:
     return _FORMATS[path.suffix.lower()]
 
 
-def check_size(name: str, *, size: int = 0, rows: int = 0, columns: int = 0) -> None:
+def check_size(name: str, *, size: int = 0, rows: int = 0, columns: int = 0, cells: int = 0) -> None:
     """Refuse a table that is past a limit."""
     for found, most, unit, remedy in [
         (size, limits.TABLE_BYTES, "bytes when unpacked", "Audit a random sample of its rows."),
         (rows, limits.ROWS, "rows", "Audit a random sample of its rows."),
+        (cells, limits.TABLE_BYTES // 8, "cells", "Audit a random sample of its rows."),  # as float64
         (columns, limits.COLUMNS, "columns", "Keep only the columns that the audit needs."),
     ]:
         if found > most:
@@ -75,7 +77,7 @@ def open_bytes(path: Path) -> Iterator[IO[bytes]]:
                 yield stack.enter_context(archive.open(_only_table(archive, path.name)))
             else:
                 yield stack.enter_context(_OPENERS.get(suffix, open)(path, "rb"))
-    except (*_DAMAGE, UnicodeError) as error:
+    except (*DAMAGE, UnicodeError) as error:
         raise unreadable(path.name, error) from error
 
 
@@ -92,21 +94,26 @@ def _only_table(archive: zipfile.ZipFile, name: str) -> zipfile.ZipInfo:
     return files[0]
 
 
-def read_block(stream: IO[bytes]) -> bytes:
+def read_block(stream: IO[bytes], name: str) -> bytes:
     """About a megabyte, ending at the end of a line so that no character is cut in two."""
-    block = stream.read(_BLOCK) + stream.readline(_BLOCK)
+    block = bytearray(stream.read(_BLOCK) + (rest := stream.readline(_BLOCK)))
+    if len(rest) == _BLOCK and b"\r" not in rest:
+        raise InputError(name, f"A line is longer than {_BLOCK:,} bytes.", "Check that the file is a table.")
+    while 2 * _BLOCK <= len(block) < 3 * _BLOCK and block[-1] > 127 and (byte := stream.read(1)):
+        block += byte  # lines end in carriage returns, which readline does not know
     if len(block) % 2 and b"\0" in block:  # a line of UTF-16 ends one byte after its line feed
         block += stream.read(1)
-    return block
+    return bytes(block)
 
 
 def encoding_of(block: bytes, name: str) -> str:
     """The encoding of a block of text: UTF-8, UTF-16 or cp1252."""
-    match = from_bytes(
-        block, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10, preemptive_behaviour=False
-    ).best()
-    if match is None or "\0" in str(match):
-        raise InputError(
-            name, "The file is not text in UTF-8, UTF-16 or Windows-1252.", "Save it as CSV in UTF-8."
-        )
-    return "utf-8-sig" if match.encoding == "utf_8" else match.encoding
+    # The library's ranking can prefer cp1252 to valid UTF-8, so it is asked only which encodings fit.
+    matches = from_bytes(block, cp_isolation=list(_ENCODINGS), threshold=100, preemptive_behaviour=False)
+    fits = {encoding for m in matches if "\0" not in str(m) for encoding in m.could_be_from_charset}
+    for encoding, codec in _ENCODINGS.items():
+        if encoding in fits:
+            return codec
+    raise InputError(
+        name, "The file is not text in UTF-8, UTF-16 or Windows-1252.", "Save it as CSV in UTF-8."
+    )

@@ -45,7 +45,7 @@ def check_header(path: Path, columns: Sequence[Column], *, place: str) -> None:
     """Raise InputError if a delimited file lacks a required column. Reads only the file's start."""
     if format_of(path, place) == "text":
         with open_bytes(path) as stream:
-            block = read_block(stream)
+            block = read_block(stream, path.name)
         layout = find_layout(block, encoding_of(block, path.name), columns, path.name)
         match_columns(layout.header.names, columns, name=path.name, place=place)
 
@@ -93,15 +93,20 @@ def filled(row: Sequence[str]) -> int:
 
 
 def find_header(rows: Sequence[Sequence[str]], columns: Sequence[Column]) -> Header | None:
-    """The row with most of the wanted names, or else the first that spans the table. None if all are empty."""
+    """The row with most of the wanted names, or else the first that spans the table, if any."""
     counts = {at: count for at, row in enumerate(rows) if (count := filled(row))}
     if not counts:
         return None
     wanted, usual = {fold(column.name) for column in columns}, median_high(counts.values())
 
-    def rank(at: int) -> tuple[int, bool, bool]:
+    def rank(at: int) -> tuple[int, bool, bool, bool]:
         matches = len(wanted.intersection(map(fold, rows[at])))
-        return matches, 2 * counts[at] > usual, counts[at] >= usual - 1
+        return (
+            matches,
+            2 * counts[at] > usual,
+            counts[at] >= usual - 1,
+            len(rows[at]) >= usual or at + 1 in counts,
+        )
 
     at = max(counts, key=rank)
     matches, row = rank(at)[0], list(rows[at])

@@ -67,12 +67,12 @@ def read_numbers(name: str, cells: pd.Series, reading: Reading, tried: Numbers |
     reading.count_gaps(name, numbers.marks.value_counts().to_dict())
     for what, count in numbers.changes.items():
         reading.count(name, count, what)
-    if (infinite := np.isinf(values)).any():
-        reading.reject(name, cells, infinite, "is not a finite number")
-        values = np.where(infinite, np.nan, values)
     if reading.missing and (marked := np.isin(values, reading.numeric_marks())).any():
         reading.count_gaps(name, pd.Series(values[marked]).value_counts().to_dict())
         values = np.where(marked, np.nan, values)
+    if (infinite := np.isinf(values)).any():
+        reading.reject(name, cells, infinite, "is not a finite number")
+        values = np.where(infinite, np.nan, values)
     return pd.Series(values, copy=False)
 
 
@@ -116,17 +116,19 @@ def _fits(text: pd.Series, pattern: str) -> Mask:
 
 def _floats(text: pd.Series, chosen: Mask) -> NDArray[np.float64]:
     # Arrow rounds correctly, so a number that was written in full comes back bit for bit.
-    return np.array(pa.array(text.where(chosen)).cast(pa.float64()), dtype=np.float64)
+    return np.asarray(pa.array(text.where(chosen)).cast(pa.float64()), dtype=np.float64)
 
 
 def _parse(raw: pd.Series, reading: Reading) -> Numbers:
     text = raw.str.strip()
     gap = text.isin(reading.marks(GAPS)).to_numpy()
     changes: dict[str, int] = {}
+    infinite = np.zeros(len(text), dtype=bool)
     fits = {mark: _fits(text, form) & ~gap for mark, form in _SPELLINGS.items()}
     if not (gap | fits["."] | fits[","]).all():
         text = _undress(text, changes)
         fits = {mark: _fits(text, form) & ~gap for mark, form in _SPELLINGS.items()}
+        infinite = _fits(text.str.lower(), "[-+]?(?:inf|infinity|∞)") & ~gap
 
     only_point, only_comma = (fits["."] & ~fits[","]).sum(), (fits[","] & ~fits["."]).sum()
     mark, unsure = reading.decimal, np.zeros(len(text), dtype=bool)
@@ -143,11 +145,14 @@ def _parse(raw: pd.Series, reading: Reading) -> Numbers:
         changes["Separators of thousands were removed from numbers"] = grouped
         text = text.str.replace(groups, "", regex=True)
     values = _floats(text.str.replace(",", ".") if mark == "," else text, good)
-    return Numbers(values, ~(gap | fits[mark]), unsure, raw[gap], changes)
+    values = np.where(infinite, np.inf, values)
+    return Numbers(values, ~(gap | fits[mark] | infinite), unsure, raw[gap], changes)
 
 
 def _undress(text: pd.Series, changes: dict[str, int]) -> pd.Series:
     """Remove what a cell's format adds to a number without changing its value."""
+    if (wide := text.str.contains("[\uff10-\uff19]")).any():  # as East Asian keyboards type digits
+        text = text.mask(wide, text[wide].str.normalize("NFKC"))
     text = text.str.replace("^[−–]", "-", regex=True)
     money = text.str.contains(_CURRENCY)
     if money.any() and text[money].str.replace(f"[^{_CURRENCY[1:]}", "", regex=True).nunique() == 1:

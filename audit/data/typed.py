@@ -7,6 +7,7 @@ import pandas as pd
 import pyarrow as pa
 from pyarrow import parquet
 
+from audit.columns import Column
 from audit.data.files import check_size, unreadable
 from audit.data.grid import Grid, Match, Places
 from audit.data.reading import texts
@@ -38,19 +39,22 @@ def read_parquet(path: Path, match: Match) -> Grid:
         check_size(path.name, size=size, rows=meta.num_rows, columns=len(header))
         matched = match(header)
         # Repeated values take almost no room in the file, but eight bytes each once read.
-        check_size(path.name, size=8 * meta.num_rows * len(matched))
+        check_size(path.name, cells=meta.num_rows * len(matched))
         try:
-            cells = [(column, _series(file.read([header[at]]), meta.num_rows)) for column, at in matched]
+            cells = [(c, _series(file.read([header[at]]), c, meta.num_rows)) for c, at in matched]
         except (pa.ArrowException, OSError, ValueError, OverflowError) as error:
             raise unreadable(path.name, error) from error
     return Grid(header, cells, Places(f"{path.name}, row", range(1, meta.num_rows + 1)), typed=True)
 
 
-def _series(table: pa.Table, rows: int) -> pd.Series:
+def _series(table: pa.Table, column: Column, rows: int) -> pd.Series:
     table.validate(full=True)
     if table.num_rows != rows:
         raise ValueError("its columns differ in length")
-    frame: pd.DataFrame = table.replace_schema_metadata().to_pandas(date_as_object=False)
+    frame: pd.DataFrame = table.replace_schema_metadata().to_pandas(
+        date_as_object=False,
+        integer_object_nulls=column.kind in ("id", "category"),  # a float would round a long code
+    )
     return frame.iloc[:, 0]
 
 

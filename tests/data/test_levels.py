@@ -1,0 +1,62 @@
+import numpy as np
+import pytest
+
+from audit.columns import Column
+from audit.errors import InputError
+
+
+def with_types(values):
+    return [None if value != value else (value, type(value)) for value in values]
+
+
+@pytest.mark.parametrize(
+    ("levels", "typed", "expected"),
+    [
+        ((1, 2), ["1", "1.0", "2,0", " 2"], [1, 1, 2, 2]),
+        ((1, 2), ["1", ""], [1, np.nan]),
+        ((0.5, 1.0), ["0,5", "1"], [0.5, 1.0]),
+        (("1", "10", "2"), ["10", "2.0"], ["10", "2"]),
+        ((False, True), ["yes", "TRUE", "false", "0", "N"], [True, True, False, False, False]),
+        (("no", "yes"), ["Yes ", "FALSE"], ["yes", "no"]),
+        (("NA", "None", "?"), ["NA", "None", "?", "", "null"], ["NA", "None", "?", np.nan, np.nan]),
+        (("na", "b"), ["NA", "?", "None"], [np.nan] * 3),
+        ((" Private", " ?", " "), ["Private", "?", " ", ""], [" Private", " ?", " ", np.nan]),
+        (("a", "A"), ["a", "A"], ["a", "A"]),
+        (("é",), ["e\u0301"], ["é"]),
+        ((2**53, 2**53 + 1), [str(2**53 + 1)], [2**53 + 1]),
+    ],
+)
+def test_cells_become_the_models_own_levels(cells, levels, typed, expected):
+    table = cells(typed, Column("c", "category", levels))
+    assert with_types(table.frame["c"].tolist()) == with_types(expected)
+    assert table.unseen == {}
+
+
+def test_unseen_levels_and_other_spellings_are_counted(cells):
+    table = cells(["north", "West", "West", "aB", "North"], Column("c", "category", ("North", "ab", "AB")))
+    assert table.frame["c"].tolist() == ["North", "West", "West", "aB", "North"]
+    assert table.frame["c"].dtype == "str"
+    assert table.unseen == {"c": {"West": 2, "aB": 1}}
+    assert table.notes == ["Other spellings of a known level were read as that level: 1 in c."]
+
+
+def test_a_letter_is_not_taken_for_a_code(cells):
+    assert cells(["F", "M", "7"], Column("c", "category", (0, 1))).unseen == {"c": {"F": 1, "M": 1, "7": 1}}
+
+
+def test_a_known_level_outranks_the_specs_mark(cells):
+    table = cells(["?", "void"], Column("c", "category", ("?", "a")), missing=["?", "void"])
+    assert table.frame["c"].isna().tolist() == [False, True]
+
+
+def test_booleans(cells):
+    column = Column("b", "boolean")
+    assert cells(["Yes", "0"], column).frame["b"].dtype == bool
+    assert with_types(cells(["Yes", "NA"], column).frame["b"]) == [(True, bool), None]
+    with pytest.raises(InputError, match=r"line 3.*neither true nor false"):
+        cells(["Yes", "2"], column)
+
+
+def test_ids_stay_as_typed(cells):
+    typed = ["007", "NA", "1e5", "12345678901234567890"]
+    assert cells([*typed, " 8"], Column("i", "id")).frame["i"].tolist() == [*typed, "8"]
