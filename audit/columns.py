@@ -12,8 +12,8 @@ class Column:
     """A column to find in a table.
 
     `id` is text kept as typed. `time` is a date, or a plain number such as a year, which stays a
-    number. `unknown` leaves the type to the table. `levels` are the values of a
-    `category` that the model was fitted on, in the model's own types and order, without the gap.
+    number. `unknown` leaves the type to the table. `levels` are the values of a `category` that the
+    model was fitted on, in the model's own types and order, without the gap.
     `wanted_by` finishes the sentence "It is needed by ...", and `place` is where the spec names it.
     """
 

@@ -1,0 +1,143 @@
+"""Put an audit's files in their folder, all at once, with a manifest of their hashes."""
+
+import json
+import os
+import shutil
+import signal
+import tempfile
+import threading
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path, PurePosixPath
+
+from audit.errors import InputError
+from audit.provenance import sha256
+
+MANIFEST = "manifest.json"
+_STAGE = ".audit-writing-"
+_EARLIER = ".audit-earlier"
+
+
+def listed_files(folder: Path) -> dict[str, str]:
+    """The manifest's files and their hashes; none where there is no manifest."""
+    path = folder / MANIFEST
+    if not path.is_file():
+        return {}
+    try:
+        files = dict(json.loads(path.read_bytes())["files"])
+        if all(_inside(folder, name) for name in files):
+            return files
+    except (ValueError, KeyError, TypeError):
+        pass
+    raise InputError(
+        str(path), "This is not an audit's manifest.", "Choose another folder, or move the file."
+    )
+
+
+def _inside(folder: Path, name: str) -> bool:
+    return ".." not in PurePosixPath(name).parts and (folder / name).parent.resolve().is_relative_to(
+        folder.resolve()
+    )
+
+
+def check_destination(folder: Path, names: Iterable[str]) -> None:
+    """Refuse a folder that cannot be written, or where these names would replace files that are not ours."""
+    existing = next(path for path in (folder.absolute(), *folder.absolute().parents) if path.exists())
+    if not existing.is_dir() or not os.access(existing, os.W_OK):
+        raise InputError(
+            str(folder), f"'{existing.name}' is not a folder that can be written.", "Choose another."
+        )
+    _recover(folder)
+    ours = listed_files(folder)
+    for name in names:
+        if name not in ours and os.path.lexists(folder / name):
+            cause = "This file is not part of an earlier audit here, and would be overwritten."
+            raise InputError(str(folder / name), cause, "Move it, or choose another folder.")
+        if not _inside(folder, name):
+            raise InputError(str(folder / name), "It leads out of the folder.", "Choose another folder.")
+
+
+@contextmanager
+def publishing(folder: Path, keep: Iterable[str] = ()) -> Iterator[Path]:
+    """Yield an empty folder to write in. On success, its files replace those of the earlier manifest.
+
+    `keep` names files that stay as they are and remain listed.
+    """
+    check_destination(folder, ())
+    fresh = not folder.exists()
+    home = folder.parent if fresh else folder
+    home.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=_STAGE, dir=home) as scratch:
+        stage = Path(scratch) / "files"
+        stage.mkdir()
+        yield stage
+        hashes = {name: sha256(folder / name) for name in keep} | {
+            n: sha256(stage / n) for n in _files_in(stage)
+        }
+        manifest = json.dumps({"files": dict(sorted(hashes.items()))}, indent=1, ensure_ascii=False)
+        names = _files_in(stage)
+        (stage / MANIFEST).write_text(manifest + "\n", encoding="utf-8")
+        if fresh:
+            stage.rename(folder)
+            return
+        check_destination(folder, names)
+        with _uninterrupted():
+            _swap(folder, stage, [*names, MANIFEST], set(listed_files(folder)) - hashes.keys())
+
+
+def _files_in(folder: Path) -> list[str]:
+    return sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file())
+
+
+def _swap(folder: Path, stage: Path, names: list[str], stale: set[str]) -> None:
+    """Only renames happen here. Until the journal is gone, `_recover` can undo them."""
+    earlier = folder / _EARLIER
+    added = [name for name in names if not os.path.lexists(folder / name)]
+    try:
+        earlier.mkdir()
+        (stage / "added").write_text(json.dumps(added), encoding="utf-8")
+        (stage / "added").rename(earlier / "added")
+        for name in (*sorted(stale), *names):
+            if (folder / name).is_file():
+                _move(folder / name, earlier / "files" / name)
+            if name not in stale:
+                _move(stage / name, folder / name)
+        (earlier / "added").unlink()
+    finally:
+        _recover(folder)
+    for parent in {(folder / name).parent for name in stale} - {folder}:
+        with suppress(OSError):  # it still holds other files
+            parent.rmdir()
+
+
+def _recover(folder: Path) -> None:
+    """Undo a swap that did not finish, and clear what a finished one left."""
+    earlier = folder / _EARLIER
+    if (earlier / "added").is_file():
+        for name in json.loads((earlier / "added").read_bytes()):
+            if _inside(folder, name):
+                (folder / name).unlink(missing_ok=True)
+        for name in _files_in(earlier / "files"):
+            _move(earlier / "files" / name, folder / name)
+        (earlier / "added").unlink()
+    shutil.rmtree(earlier, ignore_errors=True)
+
+
+def _move(source: Path, target: Path) -> None:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    source.replace(target)
+
+
+@contextmanager
+def _uninterrupted() -> Iterator[None]:
+    """Hold back Ctrl-C and a polite kill until the block is done."""
+    signals = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
+    held: list[int] = []
+    handlers = {number: signal.signal(number, lambda caught, _: held.append(caught)) for number in signals}
+    try:
+        yield
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
+        for caught in held:
+            signal.raise_signal(caught)

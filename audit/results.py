@@ -1,0 +1,175 @@
+"""The saved results of an audit: everything that a report may show."""
+
+import datetime
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, StringConstraints, ValidationError, model_validator
+
+from audit.about import About, Record
+from audit.errors import InputError
+
+Severity = Literal["note", "review", "fail"]
+Verdict = Literal["pass", "review", "fail"]
+Page = Literal["developer", "customer", "manager"]
+Sentence = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+Limits = Annotated[list[Sentence], Field(min_length=1)]
+Name = Annotated[str, StringConstraints(pattern=r"^[a-z][a-z0-9_-]{0,39}$")]
+
+RANK = {"pass": 0, "note": 0, "review": 1, "fail": 2}
+
+
+class Finding(Record):
+    """Managers read these too, so they hold no method's name and no case's id or values."""
+
+    code: str
+    severity: Severity
+    features: list[str] = []
+    message: Sentence
+    action: Sentence
+    prominent: bool = False
+    """A note that is printed on page 1."""
+
+
+class Reference(Record):
+    """What a figure is compared with: `text` for the page, and the same facts for scripts."""
+
+    text: Sentence
+    rows: int
+    table: str = "holdout"
+    loss: str | None = None
+    scale: str | None = None
+    rule: str | None = None
+    seed: int | None = None
+    path: str | None = None
+
+
+class Plain(Record):
+    """A check's conclusion for a reader who knows no statistics."""
+
+    headline: Sentence
+    summary: Sentence
+    reference: Sentence
+    limits: Limits
+
+
+class Exhibit(Record):
+    """A table of text, which stands as the figure of a check that has no template."""
+
+    caption: str
+    header: list[str]
+    rows: list[list[str]]
+
+
+class CheckResult(Record):
+    status: Literal["pass", "review", "fail", "not_run", "error"]
+    title: str
+    question: str
+    deciding: bool
+    configured: bool
+    reason: str | None = None
+    remedy: str | None = None
+    headline: Sentence | None = None
+    findings: list[Finding] = []
+    reference: Reference | None = None
+    limits: list[Sentence] = []
+    plain: Plain | None = None
+    exhibits: list[Exhibit] = []
+    not_assessed: list[str] = []
+    """Parts of the check that did not run, each with what would enable it."""
+    result: dict[str, Any] | None = None
+
+    @property
+    def ran(self) -> bool:
+        return self.status not in ("not_run", "error")
+
+    @model_validator(mode="after")
+    def _whole(self) -> Self:
+        if self.ran and not (self.headline and self.reference and self.limits and self.result is not None):
+            raise ValueError("a result needs its headline, its reference and at least one limit")
+        if not self.ran and (not self.reason or self.result is not None):
+            raise ValueError("a check that did not run has a reason and no result")
+        return self
+
+
+class Reader(Record):
+    name: Name
+    like: Page
+    checks: list[str]
+
+
+class Provenance(Record):
+    fingerprint: str
+    date: datetime.date
+    seed: int
+    spec: str
+    """SHA-256 of the spec's file, or of its content when it was given as a mapping."""
+    model: str | None
+    """SHA-256 of the model's file. Null for a live object, an import or a column of scores."""
+    tables: dict[str, str]
+    versions: dict[str, str]
+    spec_name: str | None
+    live: bool
+    """Whether any input was a Python object."""
+
+
+class Results(Record):
+    format: Literal[1] = 1
+    verdict: Verdict
+    about: About
+    provenance: Provenance
+    readers: list[Reader]
+    loosened: list[str] = []
+    """Each default that the spec made easier to pass."""
+    checks: dict[Name, CheckResult]
+    spec: dict[str, Any]
+    """The spec as resolved, with every default filled in."""
+
+    @property
+    def findings(self) -> list[Finding]:
+        """Every finding, the worst first."""
+        found = (finding for check in self.checks.values() for finding in check.findings)
+        return sorted(found, key=lambda finding: -RANK[finding.severity])
+
+    @property
+    def incomplete(self) -> list[CheckResult]:
+        return [c for c in self.checks.values() if c.status == "error" or (c.configured and not c.ran)]
+
+    @model_validator(mode="after")
+    def _verdict_follows(self) -> Self:
+        if self.verdict != verdict_of(self.checks.values()):
+            raise ValueError("the verdict does not follow from the findings")
+        return self
+
+
+def worst(severities: Iterable[str]) -> Verdict:
+    verdicts: tuple[Verdict, ...] = ("pass", "review", "fail")
+    return verdicts[max((RANK[severity] for severity in severities), default=0)]
+
+
+def verdict_of(checks: Iterable[CheckResult]) -> Verdict:
+    """The worst finding. Silence is never a pass."""
+    severities: list[str] = []
+    for check in checks:
+        severities += [finding.severity for finding in check.findings]
+        if check.status == "error" or (check.deciding and not check.ran):
+            severities.append("review")
+    return worst(severities)
+
+
+def read_results(path: Path) -> Results:
+    """Read `results.json`, given the file or its folder."""
+    path = path / "results.json" if path.is_dir() else path
+    remedy = "Give a results.json as `audit run` wrote it."
+    try:
+        return Results.model_validate_json(path.read_bytes())
+    except OSError as error:
+        raise InputError(str(path), f"It cannot be read: {error.strerror}.", remedy) from None
+    except ValidationError as failure:
+        errors = failure.errors()
+        if any(error["loc"] == ("format",) for error in errors):
+            raise InputError(str(path), "Its format is newer than this release reads.", "Upgrade.") from None
+        where = ".".join(map(str, errors[0]["loc"])) or "the file"
+        cause = f"These are not an audit's results ({where}: {errors[0]['msg']})."
+        raise InputError(str(path), cause, remedy) from None

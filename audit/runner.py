@@ -1,0 +1,104 @@
+"""Run a plan's checks on a subject, and gather the results."""
+
+import datetime
+import logging
+from collections.abc import Callable
+from typing import Any
+
+from audit.checks.performance import Performance
+from audit.context import Context
+from audit.contract import Check
+from audit.errors import NotAssessed
+from audit.plan import Plan, Step
+from audit.provenance import provenance
+from audit.registry import known_checks
+from audit.results import CheckResult, Finding, Results, verdict_of, worst
+from audit.subject import Subject
+from audit.words import Words
+
+Progress = Callable[[str], None]
+log = logging.getLogger("audit")
+
+UNRELIABLE = "This describes an unreliable model: it was not shown to predict better than a constant."
+
+
+def run_plan(plan: Plan, subject: Subject, date: datetime.date, progress: Progress) -> Results:
+    context = Context(plan.spec, plan.source, subject, Words(subject.about))
+    checks = {step.check.name: step.check(step.options, context) for step in plan.steps}
+    done: dict[str, CheckResult] = {}
+    for step in (step for step in plan.steps if step.enabled):
+        try:
+            checks[step.check.name].prepare()
+        except NotAssessed as gap:
+            done[step.check.name] = _without_result(step, "not_run", gap.reason, gap.remedy)
+    for step in plan.steps:
+        progress(step.check.title)
+        if step.check.name not in done:
+            done[step.check.name] = run_step(step, checks[step.check.name])
+    return Results(
+        verdict=verdict_of(done.values()),
+        about=subject.about,
+        provenance=provenance(plan, subject, date),
+        readers=plan.readers,
+        loosened=plan.loosened(),
+        checks={name: done[name] for name in known_checks() if name in done},
+        spec=plan.resolved(),
+    )
+
+
+def run_step(step: Step, check: Check[Any, Any]) -> CheckResult:
+    if not step.enabled:
+        return _without_result(step, "not_run", "The spec does not ask for it.", check.enabled_by)
+    try:
+        return _measure_and_judge(step, check)
+    except NotAssessed as gap:
+        return _without_result(step, "not_run", gap.reason, gap.remedy)
+    except Exception as error:  # one check's crash must not take the others' results with it
+        log.debug("The check %s crashed.", check.name, exc_info=True)
+        reason = f"The check stopped with an error ({type(error).__name__}: {str(error)[:300]})."
+        return _without_result(step, "error", reason, "Run the audit with --debug to see where.")
+
+
+def _measure_and_judge(step: Step, check: Check[Any, Any]) -> CheckResult:
+    result = check.measure()
+    judgement = check.judge(result)
+    findings = judgement.findings if step.deciding else [_as_note(f) for f in judgement.findings]
+    limits, plain = judgement.limits, judgement.plain
+    performance = check.context.result("performance", Performance)
+    if check.explains and performance and not performance.beats_baseline:
+        limits = [UNRELIABLE, *limits]
+        plain = plain and plain.model_copy(update={"limits": [UNRELIABLE, *plain.limits]})
+    check.context.measured[check.name] = result
+    return CheckResult(
+        **_heading(step),
+        status=worst(finding.severity for finding in findings),
+        headline=judgement.headline,
+        findings=findings,
+        reference=judgement.reference,
+        limits=limits,
+        plain=plain,
+        exhibits=judgement.exhibits,
+        not_assessed=judgement.not_assessed,
+        result=result.model_dump(mode="json", by_alias=True),
+    )
+
+
+def _as_note(finding: Finding) -> Finding:
+    """An audience never changes the verdict, but what its check found is not buried."""
+    if finding.severity == "note":
+        return finding
+    return finding.model_copy(update={"severity": "note", "prominent": True})
+
+
+def _heading(step: Step) -> dict[str, Any]:
+    check = step.check
+    return {
+        "title": check.title,
+        "question": check.question,
+        "deciding": step.deciding,
+        "configured": step.configured,
+    }
+
+
+def _without_result(step: Step, status: Any, reason: str, remedy: str | None) -> CheckResult:
+    return CheckResult(**_heading(step), status=status, reason=reason, remedy=remedy)

@@ -1,0 +1,60 @@
+"""Small tables, models and audits for tests."""
+
+import numpy as np
+import pandas as pd
+from sklearn.compose import make_column_selector, make_column_transformer
+from sklearn.impute import SimpleImputer
+from sklearn.linear_model import LinearRegression, LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder
+
+import audit
+
+
+def table(rows=600, seed=0, task="regression"):
+    """y depends on a, b and colour, and not on noise."""
+    rng = np.random.default_rng(seed)
+    frame = pd.DataFrame(rng.normal(size=(rows, 3)), columns=["a", "b", "noise"])
+    frame["colour"] = rng.choice(["red", "green", "blue"], rows)
+    y = frame.a + 0.8 * frame.b + 1.5 * (frame.colour == "red") + rng.normal(size=rows)
+    if task == "binary":
+        y = np.where(y > 0.5, "yes", "no")
+    elif task == "multiclass":
+        y = np.select([y < -0.3, y < 1.2], ["low", "mid"], "high")
+    return frame.assign(y=y)
+
+
+def fitted(train, estimator=None, drop=()):
+    """A one-hot pipeline that predicts y from the other columns."""
+    if estimator is None:
+        numeric = pd.api.types.is_float_dtype(train.y)
+        estimator = LinearRegression() if numeric else LogisticRegression()
+    encode = make_column_transformer(
+        (SimpleImputer(), make_column_selector(dtype_include="number")),
+        remainder=OneHotEncoder(handle_unknown="ignore", sparse_output=False),
+    )
+    return make_pipeline(encode, estimator).fit(train.drop(columns=["y", *drop]), train.y)
+
+
+def merged(base, extra):
+    both = {key: merged(base[key], extra[key]) for key in base.keys() & extra if isinstance(base[key], dict)}
+    return base | extra | both
+
+
+def run(spec=None, task="regression", *, model=None, holdout=None, train=None, jobs=1):
+    """Audit live objects, by default a sound model. `train=False` leaves the training table out."""
+    spec = merged({"data": {"target": "y", "available": "before"}, "audiences": ["developer"]}, spec or {})
+    fit_on = train if isinstance(train, pd.DataFrame) else table(seed=1, task=task)
+    return audit.run(
+        spec,
+        model=fitted(fit_on) if model is None and "scores" not in spec.get("model", {}) else model,
+        holdout=table(seed=2, task=task) if holdout is None else holdout,
+        train=None if train is False else fit_on,
+        jobs=jobs,
+    )
+
+
+def codes(check):
+    """The severity of each of a check's findings, by code."""
+    assert check.ran, check.reason
+    return {finding.code: finding.severity for finding in check.findings}
