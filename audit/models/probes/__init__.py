@@ -9,6 +9,8 @@ from audit.models.probes.tables import mixed, stack
 
 __all__ = ["Path", "Probe", "mixed", "probe", "spans", "stack"]
 
+SMALL_JOB = 20_000  # model rows. Up to here, setting a shortcut up costs about what it saves
+
 
 def probe(
     model: Model, table: pd.DataFrame, *, work: float, scale: Scale = "prediction", target: int | None = None
@@ -18,4 +20,9 @@ def probe(
     `work` is about how many rows the job will have predicted; a small job skips the shortcuts.
     `target` is a position in `model.classes`, and narrows every answer to that one output.
     """
-    return GeneralProbe(model, table[model.features], scale, target)
+    general = GeneralProbe(model, table[model.features], scale, target)
+    if work <= SMALL_JOB:
+        return general
+    from audit.models.probes.choice import best_path  # it imports scikit-learn, which a function needs not
+
+    return best_path(general, work)

@@ -27,10 +27,6 @@ class Path:
     text: str
 
 
-class Refused(Exception):
-    """A shortcut does not apply. The message is a clause, such as "its leaves hold linear models"."""
-
-
 def spans(count: int, width: int, cells: int = BATCH_CELLS) -> list[slice]:
     """`range(count)` cut into even pieces of at most `cells` numbers, at `width` numbers an item."""
     pieces = -(-count // max(1, cells // max(1, width)))

@@ -1,0 +1,1 @@
+"""Compiled walks over trees. They release the GIL and check no bounds."""

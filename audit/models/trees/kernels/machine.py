@@ -1,0 +1,78 @@
+"""How kernels are compiled, and the few instructions that numba has no word for.
+
+They are written in LLVM's portable form, which falls back on narrower vectors where it must.
+numba notices a change to a kernel's own file only: after editing this one, delete `__pycache__`.
+"""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+from llvmlite import ir
+from numba import njit, types
+from numba.extending import intrinsic
+
+F = TypeVar("F", bound=Callable[..., Any])
+LANES = 16
+_instruction: Callable[[Callable[..., Any]], Callable[..., int]] = intrinsic
+
+
+def kernel(function: F) -> F:
+    try:
+        return cast(F, njit(nogil=True, cache=True, error_model="numpy")(function))
+    except RuntimeError:  # numba found no folder that it may write to
+        return cast(F, njit(nogil=True, error_model="numpy")(function))
+
+
+def inlined(function: F) -> F:
+    return cast(F, njit(forceinline=True, no_cpython_wrapper=True, error_model="numpy")(function))
+
+
+def _lanes_at(context: Any, builder: Any, kind: Any, array: Any, start: Any) -> Any:
+    first = builder.gep(context.make_array(kind)(context, builder, array).data, [start])
+    return builder.bitcast(first, ir.VectorType(context.get_data_type(kind.dtype), LANES).as_pointer())
+
+
+def _in_every_lane(builder: Any, value: Any) -> Any:
+    empty = ir.Constant(ir.VectorType(value.type, LANES), None)
+    first = builder.insert_element(empty, value, ir.IntType(32)(0))
+    return builder.shuffle_vector(first, empty, ir.Constant(ir.VectorType(ir.IntType(32), LANES), None))
+
+
+@_instruction
+def lanes_at_most(_: Any, codes: Any, start: Any, shift: Any, limit: Any) -> Any:
+    """Bit i says whether `codes.flat[start + i] + shift <= limit`, in wrapping 32-bit arithmetic."""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        values = builder.load(_lanes_at(context, builder, signature.args[0], *arguments[:2]), align=4)
+        shifts, limits = (_in_every_lane(builder, value) for value in arguments[2:])
+        below = builder.icmp_unsigned("<=", builder.add(values, shifts), limits)
+        return builder.zext(builder.bitcast(below, ir.IntType(LANES)), ir.IntType(64))
+
+    return types.int64(codes, types.intp, types.uint32, types.uint32), build
+
+
+@_instruction
+def add_to_lanes(_: Any, totals: Any, start: Any, mask: Any, amount: Any) -> Any:
+    """Add `amount` to `totals.flat[start + i]` for each of the low bits i that is set in `mask`."""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        place = _lanes_at(context, builder, signature.args[0], *arguments[:2])
+        chosen = builder.bitcast(arguments[2], ir.VectorType(ir.IntType(1), LANES))
+        before = builder.load(place, align=8)
+        after = builder.fadd(before, _in_every_lane(builder, arguments[3]))
+        builder.store(builder.select(chosen, after, before), place, align=8)
+        return context.get_dummy_value()
+
+    return types.none(totals, types.intp, types.uint16, types.float64), build
+
+
+@_instruction
+def count_bits(_: Any, bits: Any) -> Any:
+    return types.int64(types.int64), lambda _, builder, __, arguments: builder.ctpop(arguments[0])
+
+
+@_instruction
+def lowest_bit(_: Any, bits: Any) -> Any:
+    """The position of the lowest bit that is set."""
+    defined = ir.IntType(1)(0)
+    return types.int64(types.int64), lambda _, builder, __, arguments: builder.cttz(arguments[0], defined)
