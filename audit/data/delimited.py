@@ -91,7 +91,7 @@ def _in_bulk(path: Path, survey: _Survey, layout: Layout, matched: Matched, mark
     for column, at in matched:
         array = arrays.pop()
         if array.type == pa.float64():
-            values = pd.Series(array.to_numpy(), copy=False)
+            values = pd.Series(np.require(array.to_numpy(), requirements="W"), copy=False)
             if np.isnan(values.to_numpy()).sum() != array.null_count:
                 values = pd.Series(array.cast(pa.string()), dtype="str")  # "nan" is a mark, to be counted
         else:

@@ -94,7 +94,8 @@ def filled(row: Sequence[str]) -> int:
 
 def find_header(rows: Sequence[Sequence[str]], columns: Sequence[Column]) -> Header | None:
     """The row with most of the wanted names, or else the first that spans the table, if any."""
-    counts = {at: count for at, row in enumerate(rows) if (count := filled(row))}
+    # pandas and R leave the name of the first column blank when it holds row labels.
+    counts = {at: count + (not row[0].strip()) for at, row in enumerate(rows) if (count := filled(row))}
     if not counts:
         return None
     wanted, usual = {fold(column.name) for column in columns}, median_high(counts.values())

@@ -40,7 +40,7 @@ def _read_time(name: str, cells: pd.Series, reading: Reading) -> pd.Series:
     if cells.dtype.kind != "M":
         first = texts(cells.iloc[:_GLANCE]).str.strip()
         first = first[~first.isin(reading.marks(GAPS))]
-        dated = first.map(is_date).sum()
+        dated = sum(map(is_date, first))
         # Eight digits are a date only if every cell is one: they may as well be a serial number.
         if 2 * dated <= len(first) or try_dates(cells, reading).bad.any():
             numbers = try_numbers(cells, reading)

@@ -37,7 +37,8 @@ def read_labels(name: str, cells: pd.Series, reading: Reading, *, is_id: bool = 
     padded = int(((bare != text) & ~gap).sum())
     if is_id:  # or a case would not be recognised in another table
         reading.count(name, padded, "Spaces around ids were removed")
-        return bare.mask(gap)
+        # Exports write ="007" to make Excel keep the zeros.
+        return bare.str.replace('^="([^"]*)"$', r"\1", regex=True).mask(gap)
     reading.count(name, padded, "Spaces around text were kept, as no list of levels says otherwise")
     return text.mask(gap)
 

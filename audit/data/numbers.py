@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
 from numbers import Real
@@ -105,7 +106,7 @@ def try_numbers(cells: pd.Series, reading: Reading) -> Numbers:
     # A sheet's column may mix stored numbers, which have one reading, with numbers typed as text.
     objects = cells.to_numpy(dtype=object)
     stored = np.array([isinstance(cell, float | int | Real | Decimal | np.bool_) for cell in objects], bool)
-    numbers = _parse(texts(pd.Series(np.where(stored, None, objects), dtype=object)), reading)
+    numbers = _parse(texts(cells.astype(object).mask(stored)), reading)
     numbers.values[stored] = objects[stored].astype(np.float64)
     return numbers
 
@@ -114,20 +115,29 @@ def _fits(text: pd.Series, pattern: str) -> Mask:
     return text.str.fullmatch(f"(?:{pattern})").to_numpy(dtype=bool)
 
 
+def _readings(text: pd.Series, gap: Mask) -> dict[Mark, Mask]:
+    """For each decimal mark, the cells that are numbers under it."""
+    return {mark: _fits(text, form) & ~gap for mark, form in _SPELLINGS.items()}
+
+
 def _floats(text: pd.Series, chosen: Mask) -> NDArray[np.float64]:
     # Arrow rounds correctly, so a number that was written in full comes back bit for bit.
-    return np.asarray(pa.array(text.where(chosen)).cast(pa.float64()), dtype=np.float64)
+    return np.asarray(pa.array(text.where(chosen)).cast(pa.float64()), dtype=np.float64).copy()
 
 
 def _parse(raw: pd.Series, reading: Reading) -> Numbers:
     text = raw.str.strip()
     gap = text.isin(reading.marks(GAPS)).to_numpy()
+    if (reading.decimal or reading.grid.decimal) == ".":
+        with suppress(pa.ArrowInvalid):  # plain numbers need none of the patterns below
+            values = _floats(text, ~gap)
+            return Numbers(values, np.isnan(values) & ~gap, np.zeros_like(gap), raw[gap], {})
     changes: dict[str, int] = {}
     infinite = np.zeros(len(text), dtype=bool)
-    fits = {mark: _fits(text, form) & ~gap for mark, form in _SPELLINGS.items()}
+    fits = _readings(text, gap)
     if not (gap | fits["."] | fits[","]).all():
         text = _undress(text, changes)
-        fits = {mark: _fits(text, form) & ~gap for mark, form in _SPELLINGS.items()}
+        fits = _readings(text, gap)
         infinite = _fits(text.str.lower(), "[-+]?(?:inf|infinity|∞)") & ~gap
 
     only_point, only_comma = (fits["."] & ~fits[","]).sum(), (fits[","] & ~fits["."]).sum()

@@ -18,8 +18,8 @@ IN_MEMORY = "in-memory table"
 def read_frame(frame: pd.DataFrame, match: Match) -> Grid:
     """The wanted columns of a DataFrame. A named index counts as a column."""
     check_size(IN_MEMORY, rows=len(frame), columns=frame.shape[1])
-    named = [name for name in frame.index.names if name is not None and name not in frame.columns]
-    frame = frame.assign(**{str(name): frame.index.get_level_values(name) for name in named})
+    named = [name for name in frame.index.names if isinstance(name, str) and name not in frame.columns]
+    frame = frame.assign(**{name: frame.index.get_level_values(name) for name in named})
     header = [str(name) for name in frame.columns]
     # The copy keeps the audit's rows apart from an array that the caller may still write to.
     cells = [(column, frame.iloc[:, at].reset_index(drop=True).copy()) for column, at in match(header)]

@@ -75,3 +75,7 @@ def test_order_is_never_taken_for_names(read):
     table = read("1,2\n3,4", Column("Column_1"))
     assert table.frame["Column_1"].tolist() == [2, 4]
     assert "no header row" in table.notes[0]
+
+
+def test_a_blank_first_name_is_called_as_pandas_calls_it(read):
+    assert read(",a\n0,x\n1,y", others=True).header == ["Unnamed: 0", "a"]

@@ -1,6 +1,8 @@
+from typing import get_args
+
 import pytest
 
-from audit.columns import Column
+from audit.columns import Column, Kind
 from audit.errors import InputError
 
 
@@ -42,3 +44,9 @@ def test_a_category_without_levels_is_whole_numbers_or_text(cells):
     assert cells(["1", "2.0"], column).frame["c"].dtype == "int64"
     assert cells(["1", ""], column).frame["c"].isna().tolist() == [False, True]
     assert cells(["01", "True"], column).frame["c"].tolist() == ["01", "True"]
+
+
+@pytest.mark.parametrize("kind", get_args(Kind))
+@pytest.mark.parametrize("levels", [None, ("a",), (1, 2), (0.5,), (False, True)])
+def test_a_column_of_gaps_alone(cells, kind, levels):
+    assert cells(["", "void"], Column("u", kind, levels), missing=["void"]).frame["u"].isna().all()

@@ -60,3 +60,11 @@ def test_booleans(cells):
 def test_ids_stay_as_typed(cells):
     typed = ["007", "NA", "1e5", "12345678901234567890"]
     assert cells([*typed, " 8"], Column("i", "id")).frame["i"].tolist() == [*typed, "8"]
+
+
+def test_an_id_wrapped_for_excel(cells):
+    assert cells(['="007"'], Column("i", "id")).frame["i"][0] == "007"
+
+
+def test_numeric_levels_in_a_table_with_decimal_points(read):
+    assert read("c,x\n1,0.5\n2,1.5", Column("c", "category", (1, 2))).frame["c"].tolist() == [1, 2]
