@@ -1,6 +1,7 @@
 """What all adapters share: inputs taken by name, and outputs checked and put in one shape."""
 
 from abc import abstractmethod
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,8 @@ from scipy.special import logit
 from audit.arrays import Floats
 from audit.errors import InputError, NotAssessed, suggest
 from audit.models.base import Model, Scale
+from audit.models.declared import underscored
+from audit.models.frames import codes
 from audit.models.quiet import quiet
 
 PROBABILITY_FLOOR = 1e-6  # bounds log-odds at ±13.8, and stays clear of float32's rounding near 1
@@ -20,6 +23,7 @@ class Adapter(Model):
     """A model whose subclass supplies the library's raw outputs."""
 
     place: str
+    underscores = False  # whether the library stored "a b" as "a_b"
 
     @abstractmethod
     def _predict(self, inputs: pd.DataFrame) -> Any:
@@ -44,6 +48,8 @@ class Adapter(Model):
             raise
         except Exception as error:
             remedy = "Check that the table's columns hold the types and values that the model was fitted on."
+            if self.version_gap:
+                remedy = self.version_gap.remedy
             raise InputError(self.place, f"The model could not predict: {gist(error)}", remedy) from error
         probabilities = margin is None and self.output == "probability"
         values = self._shaped(raw, len(inputs), probabilities)
@@ -58,7 +64,10 @@ class Adapter(Model):
         labels = [str(label) for label in frame.columns]
         if labels == names:
             return frame.set_axis(names, axis=1)
-        positions = {label: position for position, label in enumerate(labels)}
+        positions = {
+            underscored(label): position for position, label in enumerate(labels) if self.underscores
+        }
+        positions |= {label: position for position, label in enumerate(labels)}
         if absent := [name for name in names if name not in positions]:
             cause = f"The model needs the column '{absent[0]}', which the table lacks."
             raise InputError(self.place, cause, suggest(absent[0], labels))
@@ -86,14 +95,27 @@ class Adapter(Model):
         return values
 
     def _checked_probabilities(self, values: Floats) -> Floats:
-        low, high = values.min(), values.max()
-        if low < -_ROUNDING or high > 1 + _ROUNDING or np.abs(values.sum(axis=1) - 1).max() > _ROUNDING:
+        if not are_probabilities(values):
             raise InputError(
                 self.place,
                 "The model's outputs are not probabilities: each row's must lie between 0 and 1 and sum to 1.",
                 "Return the probability of each class, or audit the score as a regression.",
             )
-        return values.clip(0, 1) if low < 0 or high > 1 else values
+        return values.clip(0, 1, out=values)
+
+
+def are_probabilities(values: Floats) -> bool:
+    """Whether these are each class's probability or, in a single column, one class's."""
+    whole = values.shape[1] == 1 or np.abs(values.sum(axis=1) - 1).max() <= _ROUNDING
+    return bool(whole and values.min() >= -_ROUNDING and values.max() <= 1 + _ROUNDING)
+
+
+def one_hot(labels: Any, classes: Iterable[Any]) -> Floats:
+    known = pd.Index(list(classes))
+    positions = codes(pd.Series(np.ravel(labels)), known)
+    if (positions < 0).any():
+        raise ValueError("it returned a label that is not among its classes")
+    return np.eye(len(known))[positions]
 
 
 def log_odds(probabilities: Floats) -> Floats:

@@ -23,6 +23,10 @@ class VersionGap:
     saved: str
     installed: str
 
+    @property
+    def remedy(self) -> str:
+        return f"It was saved under {self.library} {self.saved}: install that in place of {self.installed}."
+
 
 class Model(ABC):
     """A fitted model.

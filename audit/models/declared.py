@@ -1,6 +1,5 @@
 """What the caller says about a model, reconciled with what the model says about itself."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -51,7 +50,7 @@ class Declared:
         offered = list(self.inputs or (() if self.sample is None else map(str, self.sample.columns)))
         if own and (not _made_up(own) or set(own) <= set(offered)):
             if underscores:
-                spelled = {re.sub(r"\s", "_", name): name for name in offered}
+                spelled = {underscored(name): name for name in offered}
                 own = [name if name in offered else spelled.get(name, name) for name in own]
             self._check_same_names(own)
             return self._within_limit(own)
@@ -102,7 +101,8 @@ class Declared:
             raise InputError(self.place, cause, "Check the target that it was fitted on.")
         if self.classes is None or tuple(self.classes) == own:
             return own
-        if len(self.classes) == len(own) and own == tuple(range(len(own))):
+        reordered = set(self.classes) == set(own)
+        if len(self.classes) == len(own) and own == tuple(range(len(own))) and not reordered:
             return tuple(self.classes)
         cause = f"The model's {len(own)} classes are, in order: {', '.join(map(repr, own))}."
         raise InputError("model.classes", cause, "List as many, in that order, or remove model.classes.")
@@ -118,6 +118,10 @@ class Declared:
 def plain(values: Iterable[Any]) -> tuple[Level, ...]:
     """Python's own scalars in place of numpy's, which JSON and type checks do not take."""
     return tuple(value.item() if isinstance(value, np.generic) else value for value in values)
+
+
+def underscored(name: str) -> str:
+    return name.replace(" ", "_")
 
 
 def _made_up(names: list[str]) -> bool:

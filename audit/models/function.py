@@ -10,7 +10,7 @@ from audit.columns import Column
 from audit.errors import InputError
 from audit.models.adapter import Adapter, gist
 from audit.models.declared import Declared
-from audit.models.frames import categoricals, with_levels
+from audit.models.frames import Need, forms_of, shaped
 from audit.models.quiet import quiet
 
 
@@ -21,7 +21,7 @@ class FunctionModel(Adapter):
     def __init__(self, function: Callable[[pd.DataFrame], Any], declared: Declared) -> None:
         self.native, self.place = function, declared.place
         self.inputs = tuple(Column(name) for name in declared.names(None, None))
-        self._dtypes = categoricals(declared.sample)
+        self._forms = forms_of(self.features, [Need()] * len(self.inputs), declared.sample)
         # A caller whose table has the labels 0, 1, ... wrote the function for those, not for "0", "1", ...
         labels = {} if declared.sample is None else {str(label): label for label in declared.sample.columns}
         self._labels = [labels.get(name, name) for name in self.features]
@@ -47,7 +47,7 @@ class FunctionModel(Adapter):
         return list(output.columns) if isinstance(output, pd.DataFrame) else range(shape[1])
 
     def _call(self, inputs: pd.DataFrame) -> Any:
-        return self.native(with_levels(inputs, self._dtypes).set_axis(self._labels, axis=1))
+        return self.native(shaped(inputs, self._forms).set_axis(self._labels, axis=1))
 
     def _predict(self, inputs: pd.DataFrame) -> Any:
         output = self._call(inputs)
