@@ -109,3 +109,19 @@ def execute(
 def load(path: str | Path) -> Audit:
     """Open a saved audit, given its folder or its results.json."""
     return Audit(read_results(Path(path)))
+
+
+def render_saved(path: Path, out: Path | None, formats: str, jobs: int | None) -> tuple[Path, list[str]]:
+    """Render a saved audit. In its own folder, results.json and the files not asked for stay as they are."""
+    from audit.render.files import RESULTS, write_reports
+
+    path = path / RESULTS if path.is_dir() else path
+    audit, folder = load(path), out or path.parent
+    if folder.resolve() != path.parent.resolve():
+        return folder, [
+            file.relative_to(folder).as_posix() for file in audit.write(folder, formats, jobs=jobs)
+        ]
+    with workers(jobs), publishing(folder, add=True) as stage:
+        written = write_reports(audit.results, stage, check_formats(formats), lambda step: None)
+    written.raise_if_incomplete()
+    return folder, written.names

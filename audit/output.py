@@ -58,10 +58,10 @@ def check_destination(folder: Path, names: Iterable[str]) -> None:
 
 
 @contextmanager
-def publishing(folder: Path, keep: Iterable[str] = ()) -> Iterator[Path]:
+def publishing(folder: Path, add: bool = False) -> Iterator[Path]:
     """Yield an empty folder to write in. On success, its files replace those of the earlier manifest.
 
-    `keep` names files that stay as they are and remain listed.
+    With `add`, the earlier files that are not written again stay, under their earlier hashes.
     """
     check_destination(folder, ())
     fresh = not folder.exists()
@@ -71,9 +71,7 @@ def publishing(folder: Path, keep: Iterable[str] = ()) -> Iterator[Path]:
         stage = Path(scratch) / "files"
         stage.mkdir()
         yield stage
-        hashes = {name: sha256(folder / name) for name in keep} | {
-            n: sha256(stage / n) for n in _files_in(stage)
-        }
+        hashes = (listed_files(folder) if add else {}) | {n: sha256(stage / n) for n in _files_in(stage)}
         manifest = json.dumps({"files": dict(sorted(hashes.items()))}, indent=1, ensure_ascii=False)
         names = _files_in(stage)
         (stage / MANIFEST).write_text(manifest + "\n", encoding="utf-8")

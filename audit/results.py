@@ -18,6 +18,8 @@ Limits = Annotated[list[Sentence], Field(min_length=1)]
 Name = Annotated[str, StringConstraints(pattern=r"^[a-z][a-z0-9_-]{0,39}$")]
 
 RANK = {"pass": 0, "note": 0, "review": 1, "fail": 2}
+NOT_ASKED = "The spec does not ask for it."
+UNRELIABLE = "This describes an unreliable model: it was not shown to predict better than a constant."
 
 
 class Finding(Record):
@@ -84,6 +86,10 @@ class CheckResult(Record):
     def ran(self) -> bool:
         return self.status not in ("not_run", "error")
 
+    @property
+    def is_gap(self) -> bool:
+        return self.status == "error" or (self.deciding and not self.ran)
+
     @model_validator(mode="after")
     def _whole(self) -> Self:
         if self.ran and not (self.headline and self.reference and self.limits and self.result is not None):
@@ -133,8 +139,20 @@ class Results(Record):
         return sorted(found, key=lambda finding: -RANK[finding.severity])
 
     @property
-    def incomplete(self) -> list[CheckResult]:
-        return [c for c in self.checks.values() if c.status == "error" or (c.configured and not c.ran)]
+    def doubted(self) -> bool:
+        """Whether an open finding means that the measured performance may flatter the model."""
+        checks = [check for name, check in self.checks.items() if name in ("split", "leakage")]
+        open_codes = {f.code for check in checks for f in check.findings if f.severity != "note"}
+        return bool(open_codes - {"timing-undeclared", "holdout-unverified"})
+
+    @property
+    def gaps(self) -> list[CheckResult]:
+        """The checks whose silence keeps the verdict from being a pass."""
+        return [check for check in self.checks.values() if check.is_gap]
+
+    @property
+    def incomplete(self) -> bool:
+        return any(check.status == "error" or check.configured for check in self.gaps)
 
     @model_validator(mode="after")
     def _verdict_follows(self) -> Self:
@@ -153,7 +171,7 @@ def verdict_of(checks: Iterable[CheckResult]) -> Verdict:
     severities: list[str] = []
     for check in checks:
         severities += [finding.severity for finding in check.findings]
-        if check.status == "error" or (check.deciding and not check.ran):
+        if check.is_gap:
             severities.append("review")
     return worst(severities)
 

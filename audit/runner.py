@@ -8,29 +8,35 @@ from typing import Any
 from audit.checks.performance import Performance
 from audit.context import Context
 from audit.contract import Check
-from audit.errors import NotAssessed
+from audit.errors import InputError, NotAssessed
 from audit.plan import Plan, Step
 from audit.provenance import provenance
 from audit.registry import known_checks
-from audit.results import CheckResult, Finding, Results, verdict_of, worst
+from audit.results import NOT_ASKED, UNRELIABLE, CheckResult, Finding, Results, verdict_of, worst
 from audit.subject import Subject
 from audit.words import Words
 
 Progress = Callable[[str], None]
 log = logging.getLogger("audit")
 
-UNRELIABLE = "This describes an unreliable model: it was not shown to predict better than a constant."
 
-
-def run_plan(plan: Plan, subject: Subject, date: datetime.date, progress: Progress) -> Results:
+def prepare_checks(plan: Plan, subject: Subject) -> tuple[dict[str, Check[Any, Any]], dict[str, CheckResult]]:
+    """Let every check refuse bad input before any of them measures. Also gives those that cannot run."""
     context = Context(plan.spec, plan.source, subject, Words(subject.about))
     checks = {step.check.name: step.check(step.options, context) for step in plan.steps}
-    done: dict[str, CheckResult] = {}
+    stopped: dict[str, CheckResult] = {}
     for step in (step for step in plan.steps if step.enabled):
         try:
             checks[step.check.name].prepare()
-        except NotAssessed as gap:
-            done[step.check.name] = _without_result(step, "not_run", gap.reason, gap.remedy)
+        except InputError:
+            raise
+        except Exception as error:
+            stopped[step.check.name] = _stopped(step, error)
+    return checks, stopped
+
+
+def run_plan(plan: Plan, subject: Subject, date: datetime.date, progress: Progress) -> Results:
+    checks, done = prepare_checks(plan, subject)
     for step in plan.steps:
         progress(step.check.title)
         if step.check.name not in done:
@@ -48,15 +54,19 @@ def run_plan(plan: Plan, subject: Subject, date: datetime.date, progress: Progre
 
 def run_step(step: Step, check: Check[Any, Any]) -> CheckResult:
     if not step.enabled:
-        return _without_result(step, "not_run", "The spec does not ask for it.", check.enabled_by)
+        return _without_result(step, "not_run", NOT_ASKED, check.enabled_by)
     try:
         return _measure_and_judge(step, check)
-    except NotAssessed as gap:
-        return _without_result(step, "not_run", gap.reason, gap.remedy)
     except Exception as error:  # one check's crash must not take the others' results with it
-        log.debug("The check %s crashed.", check.name, exc_info=True)
-        reason = f"The check stopped with an error ({type(error).__name__}: {str(error)[:300]})."
-        return _without_result(step, "error", reason, "Run the audit with --debug to see where.")
+        return _stopped(step, error)
+
+
+def _stopped(step: Step, error: Exception) -> CheckResult:
+    if isinstance(error, NotAssessed):
+        return _without_result(step, "not_run", error.reason, error.remedy)
+    log.debug("The check %s crashed.", step.check.name, exc_info=error)
+    reason = f"The check stopped with an error ({type(error).__name__}: {str(error)[:300]})."
+    return _without_result(step, "error", reason, "Run the audit with --debug to see where.")
 
 
 def _measure_and_judge(step: Step, check: Check[Any, Any]) -> CheckResult:

@@ -2,6 +2,7 @@
 
 import datetime
 import math
+import re
 from collections.abc import Iterable, Sequence
 
 from audit.about import About
@@ -10,6 +11,7 @@ from audit.spec.model import Feature
 
 _PREFIX_UNITS = frozenset("$€£¥₹")
 _MOST_DECIMALS = 12
+_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def decimals_for(values: Iterable[float | None], digits: int = 3) -> int:
@@ -98,6 +100,9 @@ class Words:
     def label(self, column: str) -> str:
         return self.feature(column).label or column
 
+    def labels(self, columns: Iterable[str], most: int = 5) -> str:
+        return join(map(self.label, columns), most)
+
     def name(self, column: str) -> str:
         """A column's label as it stands in a sentence."""
         return f"“{self.label(column)}”"
@@ -156,11 +161,11 @@ class Words:
         return f"“{self.label(about.target)}: {self.value(about.target, level)}”"
 
     def scale(self) -> str:
-        """The axis of a prediction, such as "Arrival delay (minutes)"."""
+        """What a prediction is, such as "Arrival delay (minutes)" or "probability of “Churn: Yes”"."""
         about = self.about
         if about.output == "value":
             return self.axis(about.target)
-        kind = {"probability": "Predicted probability of", "score": "Score for", "label": "Predicted as"}
+        kind = {"probability": "probability of", "score": "score for", "label": "prediction of"}
         return f"{kind[about.output]} {self.outcome()}"
 
     def axis(self, column: str) -> str:
@@ -174,3 +179,8 @@ def _same_value(typed: str, value: object) -> bool:
     except ValueError:
         is_flag = str(value) in ("True", "False")
         return typed.casefold() == str(value).casefold() if is_flag else typed == str(value)
+
+
+def printable(text: str) -> str:
+    """Spell out control characters, which would act on a terminal or reorder a page."""
+    return _CONTROLS.sub(lambda found: found[0].encode("unicode_escape").decode(), text)

@@ -150,7 +150,7 @@ class LocalShapCheck(Check[Options, Explanations]):
         worst = max(max(case.standard_errors.values()) for case in result.cases)
         precision = f"sampled, with standard errors of at most {words.number(worst, 2)}"
         text = (
-            f"{background}. Shapley values of {words.scale()} under the marginal rule, which fills unknown inputs "
+            f"{background}. Shapley values of the predicted {words.scale()} under the marginal rule, which fills unknown inputs "
             f"from those rows. They are {'exact' if all(c.exact for c in result.cases) else precision}, and "
             f"computed {first.path_text}."
         )

@@ -1,0 +1,72 @@
+"""HTML to PDF, with no file or address opened on the way."""
+
+import io
+import logging
+import re
+import unicodedata
+from contextlib import redirect_stderr, redirect_stdout
+from functools import cache
+from typing import Any
+
+from audit.render import PdfUnavailable
+from audit.render.pages import font_faces
+
+PANGO = (
+    "PDFs need the Pango library. Install it, then run `audit render` on the folder.\n"
+    "  Debian, Ubuntu: sudo apt-get install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0\n"
+    "  Fedora: sudo dnf install pango    macOS: brew install pango    conda: conda install -c conda-forge pango"
+)
+
+
+def load_weasyprint() -> Any:
+    try:
+        with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):  # its banner, without Pango
+            import weasyprint
+    except OSError as error:
+        raise PdfUnavailable(PANGO) from error
+    return weasyprint
+
+
+class _MissingGlyphs(logging.Handler):
+    """WeasyPrint draws an empty box for a character that no font has, and only logs it."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.characters: list[str] = []
+
+    def emit(self, record: logging.LogRecord) -> None:
+        message = record.getMessage()
+        if ".notdef" in message and (found := re.search(r"U\+([0-9A-F]+)", message)):
+            self.characters.append(chr(int(found[1], 16)))
+
+
+@cache
+def _settings(style_sheet: str) -> dict[str, Any]:
+    """Parsing the style sheet and loading the fonts cost more than a letter does, so they are kept."""
+    weasyprint = load_weasyprint()
+    fonts = weasyprint.text.fonts.FontConfiguration()
+    sheet = weasyprint.CSS(string=font_faces() + style_sheet, font_config=fonts, url_fetcher=_fetcher())
+    return {"stylesheets": [sheet], "font_config": fonts, "pdf_variant": "pdf/a-3a"}
+
+
+@cache
+def _fetcher() -> Any:
+    return load_weasyprint().URLFetcher(allowed_protocols={"data"})
+
+
+def to_pdf(body: str, style_sheet: str) -> bytes:
+    settings, missing, log = _settings(style_sheet), _MissingGlyphs(), logging.getLogger("weasyprint")
+    log.addHandler(missing)
+    try:
+        pdf: bytes = load_weasyprint().HTML(string=body, url_fetcher=_fetcher()).write_pdf(**settings)
+    finally:
+        log.removeHandler(missing)
+    for character in missing.characters:
+        name = unicodedata.name(character, "unnamed")
+        package = "fonts-noto-cjk" if unicodedata.east_asian_width(character) in "WF" else "fonts-noto-core"
+        package = "fonts-symbola" if unicodedata.category(character) == "So" else package
+        raise PdfUnavailable(
+            f"No installed font has the character {character} (U+{ord(character):04X}, {name}). Install a font "
+            f"that does (Debian, Ubuntu: sudo apt-get install {package}), then run `audit render` on the folder."
+        )
+    return pdf
