@@ -65,6 +65,8 @@ class Answered(Record):
 
 
 class Answers(Record):
+    scope: str
+    """What an audit can and cannot answer."""
     questions: list[Answered]
     outcome: trials.Outcome | None
     """Null where the held-out outcome never varies."""
@@ -92,7 +94,7 @@ class CausalQuestionCheck(Check[Options, Answers]):
 
     def measure(self) -> Answers:
         questions = list(map(self._answer, self.options.questions))
-        return Answers(questions=questions, outcome=trials.outcome(self.context))
+        return Answers(scope=SCOPE, questions=questions, outcome=trials.outcome(self.context))
 
     def _answer(self, question: Question) -> Answered:
         from audit.language.mentions import mentioned
@@ -107,9 +109,7 @@ class CausalQuestionCheck(Check[Options, Answers]):
         elif kind == "case":
             answer = (
                 f"Each {self.words.one}'s reasons are in its own letter, not in this report. To get one, "
-                f"ask for "
-                "its id to be listed under checks.local_shap.cases and the audit run for the customer "
-                "audience."
+                "have its id listed under checks.local_shap.cases and the audit run for customers."
             )
         else:
             trial = trials.size(self.context, question.detectable_change)
@@ -126,7 +126,7 @@ class CausalQuestionCheck(Check[Options, Answers]):
         return {column: (column, self.words.label(column)) for column in columns}
 
     def _reliance(self, text: str) -> str:
-        from audit.language.mentions import looked_for, mentioned, partly_named
+        from audit.language.mentions import asks_yes_or_no, looked_for, mentioned, partly_named
 
         result = self.context.result("permutation", permutation.Reliance)
         if result is None:
@@ -150,6 +150,8 @@ class CausalQuestionCheck(Check[Options, Answers]):
             said.append(f"None of the model's inputs is named {join(unknown, last='or')}.")
         if absent or unknown:
             said.append("Other inputs may still carry the same information.")
+        if not said and asks_yes_or_no(text):
+            said.append("The question names no input by its name or label, so this is the overall picture.")
         if not inputs:
             check = permutation.PermutationCheck(permutation.Options(), self.context)
             said.append(_plain(check.judge(result)).summary)
@@ -163,10 +165,10 @@ class CausalQuestionCheck(Check[Options, Answers]):
             return f"Scrambling {name} changed none of the model's estimates."
         if group and group.relied_on:
             others = self.words.names((column for column in group.features if column != item.name), 3)
+            alone = "also made" if item.relied_on else "did not clearly make"
             return (
                 f"The model relies on {name} and {others} taken together, {_standing(group, result)}; "
-                f"scrambling {name} alone {'also made' if item.relied_on else 'did not clearly make'} it "
-                f"worse."
+                f"scrambling {name} alone {alone} its estimates worse."
             )
         if item.relied_on:
             return f"The model relies on {name}, {_standing(item, result)}."
@@ -186,8 +188,7 @@ class CausalQuestionCheck(Check[Options, Answers]):
         said.append(_plain(check.judge(result)).summary)
         said.append(
             f"That covers {words.cases(result.rows)} set aside for testing, taken together: not any one "
-            f"kind of "
-            f"{words.one}, nor the future."
+            f"kind of {words.one}, nor the future."
         )
         if late := [name for name in self.subject.features if self.spec.timing(name) == "after"]:
             said.append(
@@ -201,7 +202,7 @@ class CausalQuestionCheck(Check[Options, Answers]):
         return ["The model was not shown to predict better than a constant."] if unreliable else []
 
     def judge(self, result: Answers) -> Judgement:
-        words, questions = self.words, result.questions
+        questions = result.questions
         flagged = sum(question.kind in FLAGGED for question in questions)
         if not questions:
             headline = "This audit can say how the model predicts, not what a change would do"

@@ -151,7 +151,8 @@ _CHANGE = Rule(
     INITIATIVE,
     COMPARATIVE,
     rf"{CARRY}{gap(3)}(?:up|down)",
-    r"would|if|since|after|(?:is|was) it (?:the|us|our)|(?:important|matters?)(?: \w+){0,3} for|depends? on",
+    r"would|if|since|after|(?:is|was) (?:it|that) (?:the|us|our)|(?:important|matters?)(?: \w+){0,3} for",
+    r"depends? on",
     r"factors?|time (?:for|to)",
     rf"{CLAUSE_START}(?:does|did|will) (?!it |this |that |we |you |i )\w+ \w+ \w+",
 )

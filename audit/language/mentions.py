@@ -7,6 +7,7 @@ from audit.language.text import normalise
 from audit.language.vocabulary import (
     ADVERB,
     AUXILIARY,
+    CLAUSE_START,
     DETERMINER,
     INFLUENCE,
     INPUT,
@@ -15,6 +16,7 @@ from audit.language.vocabulary import (
     QUESTION_WORD,
     RELY,
     SYSTEM,
+    Rule,
     any_form,
 )
 
@@ -25,11 +27,12 @@ _GRAMMAR = re.compile(rf"{DETERMINER}|{AUXILIARY}|it|i|we|of|in|on|to|at")
 _FILLER = re.compile(
     rf"{DETERMINER}|{ADVERB}|{INPUT}|{OUTPUT}|{SYSTEM}|{MACHINE}|\w*things?|it|them|one|ones|most|more|less"
     rf"|least"
-    r"|much|too|so|on|upon|data|information|factors?|there|enough|else"
+    r"|much|too|so|on|upon|data|information|factors?|there|enough|else|used|plays?"
 )
 _PHRASE = (
     rf"((?:(?!(?:{AUXILIARY}|{QUESTION_WORD}|to|for|in|at|as|that|if|by|through|into|when)\b)\w+\b ?){{1,9}})"
 )
+_YES_OR_NO = Rule(rf"{CLAUSE_START}{AUXILIARY}(?! you| there)", "whether|know if")
 _LOOKED_FOR = (
     re.compile(
         rf"\b(?:{RELY}(?:(?: \w+){{0,2}} (?:on|upon))?|{any_form('look')} at|{any_form('care know')} about"
@@ -37,7 +40,8 @@ _LOOKED_FOR = (
         rf"(?=.* into account)) " + _PHRASE
     ),
     re.compile(
-        rf"\b(?:is|are|does|do) ((?:\w+ ){{1,5}}?)(?:an? (?:\w+ )?(?:factor|{INPUT})|one of|among|used"
+        rf"\b(?<!what )(?:is|are|does|do) ((?:(?!{AUXILIARY} )\w+ ){{1,5}}?)"
+        rf"(?:an? (?:\w+ )?(?:factor|{INPUT})|one of|among|used"
         rf"|ignored"
         rf"|taken into|important|in the {SYSTEM}|matter|count|feed|go into|{INFLUENCE})\b"
     ),
@@ -47,7 +51,7 @@ _LOOKED_FOR = (
 def _stems(text: str) -> tuple[str, ...]:
     """Words without a plural's ending. `depDelay` and `dep_delay` are two words each."""
     words = normalise(re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Za-z])(?=\d)", " ", text)).split()
-    return tuple(re.sub(r"(?<=\w\w)(?:ies|y|e|es|(?<!s)s)$", "", w) if len(w) > 3 else w for w in words)
+    return tuple(re.sub(r"(?<=\w\w)(?:ies|ys?|es?|(?<!s)s)$", "", w) if len(w) > 3 else w for w in words)
 
 
 def mentioned(text: str, names: Names) -> list[str]:
@@ -78,6 +82,11 @@ def looked_for(text: str) -> list[str]:
             for part in re.split(r"\b(?:and|or|than|versus|over)\b", found):
                 phrases.append(" ".join(word for word in part.split() if not _FILLER.fullmatch(word)))
     return list(dict.fromkeys(filter(None, phrases)))
+
+
+def asks_yes_or_no(text: str) -> bool:
+    """Such a question has something in mind, even where none of its words is recognised."""
+    return _YES_OR_NO(normalise(text))
 
 
 def partly_named(phrase: str, names: Names) -> list[str]:

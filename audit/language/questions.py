@@ -15,6 +15,10 @@ _NEXT_CLAUSE = re.compile(
     rf" (?:, so|,(?= (?:we|right|correct|yes|no) )|(?:, )?(?:,|so|but|and|or)(?= (?:{AUXILIARY}"
     rf"|{QUESTION_WORD}) ))(?= )"
 )
+# "Of those it flags, how many ..." is one question.
+_GIVEN_ITS_WORD = re.compile(
+    r"\b((?:if|when|of) [^,.?]{0,40}\b(?:says|flags|flagged|predicts)\b[^,.?]{0,40}) ,"
+)
 _ASKS = Rule(
     rf"{CLAUSE_START}(?!when (?:it|the|we) )(?:{AUXILIARY}|{QUESTION_WORD}|tell|show|explain|list|give|walk)",
     r"to (?:know|understand)|wonder\w*|curious|asking|asks",
@@ -24,29 +28,31 @@ _EMPTY_WORD = re.compile(
     rf"{AUXILIARY}|{DETERMINER}|{ADVERB}|[,.?]|it|so|or|and|you|me|i|am|true|right|correct|case|confirm|check"
     r"|which|what|ones?|how|much|many|often|by|if|please|on|average|normal|yes|no"
 )
+_FOLLOW_UP_WORD = re.compile(
+    rf"{_EMPTY_WORD.pattern}|why|come|based|reasons?|explain|tell|say|get|got|him|them|we|for|to|know|wants?"
+    r"|like|main|basis|going|he|she|asking|asks|someone|about"
+)
 
 
 def classify(text: str) -> Kind:
     whole = topics.without_lookalikes(normalise(text))
     if any(map(causal.is_causal, _asked(whole))):
         return "causal"
-    on_model = topics.names_the_model(whole) or (
-        topics.may_mean_the_model(whole) and not causal.tells_of_an_act(whole)
-    )
     # "Is that true?" takes its topic from what leads up to it. Any other question must have its own,
     # since a remark about the model often leads up to a question about the world.
-    clauses = _NEXT_CLAUSE.sub(" .", whole)
-    asked = [part for part in _asked(clauses) if not _is_empty(part)]
-    asked = asked or [part for part in sentences(clauses) if not _is_empty(part)][-1:]
-    topic = _topic(" ".join(asked), on_model) or _topic(whole, on_model)
-    if topic is None:
-        hinted = causal.is_causal(whole) or _hints(whole)
-        return "causal" if hinted and whole.count(" ") > 1 else "unclear"
-    for part in asked:
-        follows_up = topic == "case" and not causal.hints_at_change(part)
-        if _topic(part, on_model) is None and not follows_up:
-            return "causal" if _hints(part) else "unclear"
-    return "unclear" if causal.is_causal(whole) or _INFERS(whole) else topic
+    clauses = _NEXT_CLAUSE.sub(" .", _GIVEN_ITS_WORD.sub(r"\1", whole))
+    asked = [part for part in _asked(clauses) if not _only(_EMPTY_WORD, part)]
+    asked = asked or [part for part in sentences(clauses) if not _only(_EMPTY_WORD, part)][-1:]
+    it_is_the_model = all(topics.names_the_model(s) for s in sentences(whole) if causal.tells_of_an_act(s))
+    found = [_topic(part, it_is_the_model) for part in asked]
+    subject = " ".join([part for part in sentences(clauses) if not _only(_FOLLOW_UP_WORD, part)][-1:])
+    if topics.about_one_case(subject, causal.asks_why(whole) or "based on what" in whole):
+        found = ["case" if _only(_FOLLOW_UP_WORD, p) else kind for p, kind in zip(asked, found, strict=True)]
+    unplaced = [part for part, kind in zip(asked, found, strict=True) if kind is None]
+    if found and found[0] and not unplaced:
+        return "unclear" if causal.is_causal(whole) or _INFERS(whole) else found[0]
+    hinted = causal.is_causal(whole) or any(map(_hints, [*unplaced, whole]))
+    return "causal" if hinted and whole.count(" ") > 1 else "unclear"
 
 
 def _asked(text: str) -> list[str]:
@@ -55,10 +61,11 @@ def _asked(text: str) -> list[str]:
     return [part for part in parts if part.endswith("?") or _ASKS(part)] or parts
 
 
-def _topic(text: str, on_model: bool) -> Kind | None:
+def _topic(text: str, it_is_the_model: bool) -> Kind | None:
     why = causal.asks_why(text)
     if topics.about_one_case(text, why):
         return "case"
+    on_model = topics.names_the_model(text) or (it_is_the_model and topics.may_mean_the_model(text))
     if not on_model or (why and not topics.has_the_model_as_subject(text)):
         return None
     if topics.about_reliance(text):
@@ -71,5 +78,5 @@ def _hints(text: str) -> bool:
     return hinted and not topics.has_the_model_as_subject(text)
 
 
-def _is_empty(sentence: str) -> bool:
-    return all(map(_EMPTY_WORD.fullmatch, sentence.split()))
+def _only(word: re.Pattern[str], sentence: str) -> bool:
+    return all(map(word.fullmatch, sentence.split()))

@@ -28,7 +28,7 @@ _LOOKALIKES = Rule(
     r"(?:business|staffing|hybrid|subscription|care|operating|franchise|working|delivery) models?",
     rf"new (?:\w+ )?{MACHINE}|scores? (?:on|in) the (?:\w+ )?(?:survey|test|exam)",
     r"(?:accurate|right|wrong|correct) (?:is it )?to (?:say|think|assume|claim|conclude)",
-    r"(?:\w+ing|miss|beat|below|above|behind|under) (?:its|the|their) forecast",
+    r"(?:\w+ing|miss|beat|below|above|under) (?:its|the|their) forecast",
     r"(?:high|low) risk(?= (?:loan|patient|customer|account|client))",
     r"(?:order|picking|billing|inventory|stock|coding) accuracy",
 )
@@ -43,7 +43,8 @@ _THE_MODEL = Rule(
 )
 # In "does it matter" and "is it the heat", the pronoun stands for nothing.
 _PRONOUN = Rule(
-    r"(?<!does )it(?! (?:the|us|our|that) | (?:right|wrong|correct|true|good|bad) (?:that|to|for) )",
+    r"(?<!does )(?<!what did )it(?! (?:the|us|our|that) | (?:right|wrong|correct|true|good|bad) (?:that|to"
+    r"|for) )",
     r"does it(?! matter)|its|this(?= (?:is|any|thing|accurate|reliable|use|rely))",
     r"(?:trust|believe|on|is) (?:this|these)(?= [,.?]|$)|this one|most of the work|slip through|used",
     r"ignored|taken into account",
