@@ -75,12 +75,13 @@ def run(
     model: Any = None,
     holdout: Any = None,
     train: Any = None,
+    current: Any = None,
     audiences: Sequence[str] = (),
     trust_code: bool = False,
     jobs: int | None = None,
 ) -> Audit:
     """Audit the model of a spec, given as a file or a mapping. Live objects stand in for its files."""
-    given = {"model": model, "holdout": holdout, "train": train}
+    given = {"model": model, "holdout": holdout, "train": train, "current": current}
     live = {key: value for key, value in given.items() if value is not None}
     return execute(make_plan(spec, audiences, live), live=live, trust_code=trust_code, jobs=jobs)
 

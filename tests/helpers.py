@@ -41,7 +41,7 @@ def merged(base, extra):
     return base | extra | both
 
 
-def run(spec=None, task="regression", *, model=None, holdout=None, train=None, jobs=1):
+def run(spec=None, task="regression", *, model=None, holdout=None, train=None, current=None, jobs=1):
     """Audit live objects, by default a sound model. `train=False` leaves the training table out."""
     spec = merged({"data": {"target": "y", "available": "before"}, "audiences": ["developer"]}, spec or {})
     fit_on = train if isinstance(train, pd.DataFrame) else table(seed=1, task=task)
@@ -50,6 +50,7 @@ def run(spec=None, task="regression", *, model=None, holdout=None, train=None, j
         model=fitted(fit_on) if model is None and "scores" not in spec.get("model", {}) else model,
         holdout=table(seed=2, task=task) if holdout is None else holdout,
         train=None if train is False else fit_on,
+        current=current,
         jobs=jobs,
     )
 

@@ -66,6 +66,8 @@ class DataSpec(Keys):
     """Rows that the model was not fitted on."""
     train: File | None = None
     """The rows that it was fitted on. Without them, "held out" is unverified."""
+    current: File | None = None
+    """Recent rows, to compare with the audited ones. They need no outcomes."""
     target: Text
     positive: Text | None = None
     """The class to explain. The default is the model's last."""

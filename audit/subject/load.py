@@ -20,7 +20,7 @@ from audit.subject.rows import Rows, rows_of
 from audit.subject.subject import Subject
 from audit.wanted import score_columns, wanted_columns
 
-ROLES = ("holdout", "train")
+ROLES = ("holdout", "train", "current")
 
 
 def load_subject(plan: Plan, live: Mapping[str, Any], trust_code: bool) -> Subject:
