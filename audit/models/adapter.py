@@ -82,7 +82,7 @@ class Adapter(Model):
             expected = f"one for each of {width} classes" if self.classes else "one number"
             raise InputError(
                 self.place,
-                f"For {rows:,} rows the model returned an array of shape {raw.shape}; each row needs {expected}.",
+                f"For {rows:,} rows the model's output has the shape {raw.shape}; each row needs {expected}.",
                 "An audit covers one target. For a classifier, list its classes under model.classes.",
             )
         if not np.isfinite(values).all():
@@ -98,7 +98,7 @@ class Adapter(Model):
         if not are_probabilities(values):
             raise InputError(
                 self.place,
-                "The model's outputs are not probabilities: each row's must lie between 0 and 1 and sum to 1.",
+                "The model's outputs are not probabilities, which lie between 0 and 1 and sum to 1.",
                 "Return the probability of each class, or audit the score as a regression.",
             )
         return values.clip(0, 1, out=values)

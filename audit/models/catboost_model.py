@@ -16,9 +16,10 @@ from audit.columns import Column
 from audit.errors import InputError, NotAssessed
 from audit.models.adapter import Adapter
 from audit.models.base import Model
+from audit.models.catboost_levels import spelling
 from audit.models.declared import Declared
 from audit.models.describe import BOOSTED_TREES
-from audit.models.frames import factorized, numbers
+from audit.models.frames import numbers
 from audit.models.nodes import require
 from audit.models.refitting import BY_HAND, SEEDS, refitting
 
@@ -85,6 +86,7 @@ class CatBoostModel(Adapter):
         else:
             declared.regression()
             self.output = "value"
+        self._spellings = {position: spelling(model, position) for position in self._levelled}
 
     def _pool(self, inputs: pd.DataFrame, target: Floats | None = None, weights: Floats | None = None) -> Any:
         columns: dict[str, Any] = {}
@@ -94,7 +96,9 @@ class CatBoostModel(Adapter):
             if position in self._free_text:
                 columns[name] = column.astype(object).fillna("").astype(str).to_numpy()
             else:
-                columns[name] = _hashable(column) if position in self._levelled else numbers(column)
+                columns[name] = (
+                    self._spellings[position].spell(column) if position in self._levelled else numbers(column)
+                )
         table = pd.DataFrame(columns, copy=False)
         return catboost.Pool(table, target, self._levelled, self._free_text or None, weight=weights)
 
@@ -149,16 +153,6 @@ def _recorded(model: Any) -> dict[str, Any]:
 
 def _outputs(model: Any) -> int:
     return int(len(model.get_leaf_values()) // max(model.get_tree_leaf_counts().sum(), 1))
-
-
-def _hashable(column: "pd.Series[Any]") -> pd.Categorical:
-    """CatBoost hashes a level's text: "1" for True. It takes no gap or float: those are "nan" and "3" for 3.0."""
-    own, values = factorized(column)
-    whole = (isinstance(value, bool | float) and float(value).is_integer() for value in values)
-    texts = [str(int(value) if is_whole else value) for value, is_whole in zip(values, whole, strict=True)]
-    positions, levels = pd.factorize(np.array([*texts, "nan"], dtype=object))
-    chosen: Any = positions[own]
-    return pd.Categorical.from_codes(chosen, pd.Index(levels, dtype=object))
 
 
 def read(path: Path, declared: Declared) -> CatBoostModel:

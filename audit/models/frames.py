@@ -63,7 +63,7 @@ def codes(column: "pd.Series[Any]", levels: "pd.Index[Any]") -> NDArray[np.intp]
     """Each value's position among the training levels; -1 for a gap or a level that is not there."""
     own, values = factorized(column)
     position = {level: code for code, level in enumerate(levels.tolist())}
-    return np.array([*(position.get(value, -1) for value in values), -1], dtype=np.intp)[own]
+    return np.array([*(position.get(value, -1) for value in values), -1], dtype=np.intp).take(own)
 
 
 def factorized(column: "pd.Series[Any]") -> tuple[NDArray[Any], list[Any]]:

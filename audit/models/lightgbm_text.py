@@ -88,7 +88,7 @@ def _top_code(info: str) -> float:
 
 
 def _in_order(options: Iterable[set[int]], direction: int) -> list[int]:
-    """One position from each set, as near the start as their order allows; empty if there is no such choice."""
+    """One position from each set, in order and as early as possible; empty if there is no such choice."""
     chosen: list[int] = []
     for columns in options:
         further = [p * direction for p in columns if not chosen or p * direction > chosen[-1] * direction]

@@ -15,7 +15,7 @@ from audit.columns import Level
 from audit.errors import InputError, NotAssessed
 from audit.models import lightgbm_text
 from audit.models.adapter import gist
-from audit.models.anatomy import is_a, settings, stand_in
+from audit.models.anatomy import is_a, members, settings, stand_in
 from audit.models.quiet import quiet
 
 BY_HAND = "Refit it yourself and audit the result."
@@ -44,8 +44,21 @@ def fit_again(estimator: Any, table: Any, target: Any, weights: Floats | None, s
     for path, part in settings(fresh).items():
         _refuse_tied(path, part)
         _make_repeatable(part, seed % SEEDS)
-    fresh.fit(table, target, **dict.fromkeys(() if weights is None else _weight_keys(fresh), weights))
+    arguments = dict.fromkeys(() if weights is None else _weight_keys(fresh), weights)
+    fresh.fit(table, target, **arguments, **_fit_settings(estimator))
     return fresh
+
+
+def _fit_settings(fitted: Any) -> dict[str, Any]:
+    """LightGBM is told which columns are categories when it is fitted, so a clone does not know."""
+    if is_a(fitted, "Pipeline"):
+        name, last = fitted.steps[-1]
+        return {f"{name}__{key}": value for key, value in _fit_settings(last).items()}
+    if stand_in(fitted) is not None or is_a(fitted, "TransformedTargetRegressor", "CalibratedClassifierCV"):
+        return _fit_settings(members(fitted)[0])
+    if is_a(fitted, "LGBMModel"):
+        return {"categorical_feature": lightgbm_text.categorical(lightgbm_text.outline(fitted.booster_))}
+    return {}
 
 
 def _recipe(fitted: Any) -> Any:
@@ -80,8 +93,6 @@ def _recipe(fitted: Any) -> Any:
         if rounds := fitted.best_iteration_:
             fresh.set_params(**{key: rounds for key in lightgbm_text.ROUNDS if key in given})
         fresh.set_params(**{key: 0 for key in lightgbm_text.EARLY_STOPPING if key in given})
-        if columns := lightgbm_text.categorical(lightgbm_text.outline(fitted.booster_)):
-            fresh.set_params(categorical_column=columns)
     return fresh
 
 

@@ -161,7 +161,7 @@ def _targets(last: Any) -> int:
     if is_a(last, "_MultiOutputEstimator", "_BaseChain") or getattr(last, "multilabel_", False):
         return len(last.estimators_)
     if is_a(last, "RegressorMixin") and not is_a(last, "XGBModel"):
-        if np.ndim(getattr(last, "coef_", None)) == 2:
+        if np.ndim(getattr(last, "coef_", 0)) == 2:
             return int(last.coef_.shape[0])
     elif is_a(last, "BaseMultilayerPerceptron"):
         return int(last.n_outputs_) if last.out_activation_ == "logistic" else 1

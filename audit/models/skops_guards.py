@@ -1,11 +1,10 @@
-"""Check the values inside a loaded skops file: settings that name files, and indices that compiled code follows."""
+"""Check a loaded skops file for settings that name files, and for indices that lead out of bounds."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 
 from audit.models.anatomy import is_a, package
 from audit.models.nodes import check_tree, require, within
@@ -20,10 +19,10 @@ class Unreviewed(Exception):
 
 
 def guard(model: Any) -> None:
-    """Raise `Unreviewed` for what needs trust and `ValueError` for damage. A pipeline's cache is turned off."""
+    """Raise `Unreviewed` for what needs trust and `ValueError` for damage. Caches are turned off."""
     parts = list(_parts(model))
     for part in parts:
-        if sparse.issparse(part):
+        if package(part) == "scipy" and hasattr(part, "format"):
             require(part.format in ("csr", "csc"), _SHAPES)
             part.check_format(full_check=True)
         elif package(part) == "sklearn" and hasattr(part, "__dict__"):

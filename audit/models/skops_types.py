@@ -9,19 +9,20 @@ import numpy as np
 
 # By scikit-learn's subpackage, because the private modules within one move between versions.
 _SCIKIT_LEARN = {
-    "_loss": """AbsoluteError ExponentialLoss HalfBinomialLoss HalfGammaLoss HalfMultinomialLoss HalfPoissonLoss
-        HalfSquaredError HalfTweedieLoss HalfTweedieLossIdentity HuberLoss PinballLoss HalfLogitLink IdentityLink
-        Interval LogitLink LogLink MultinomialLogit""",
+    "_loss": """AbsoluteError ExponentialLoss HalfBinomialLoss HalfGammaLoss HalfMultinomialLoss
+        HalfPoissonLoss HalfSquaredError HalfTweedieLoss HalfTweedieLossIdentity HuberLoss PinballLoss
+        HalfLogitLink IdentityLink Interval LogitLink LogLink MultinomialLogit""",
     "calibration": "CalibratedClassifierCV _CalibratedClassifier _SigmoidCalibration _TemperatureScaling",
     "compose": "ColumnTransformer TransformedTargetRegressor make_column_selector _RemainderColsList",
     "cross_decomposition": "PLSRegression",
     "decomposition": "PCA TruncatedSVD",
     "discriminant_analysis": "LinearDiscriminantAnalysis QuadraticDiscriminantAnalysis",
     "dummy": "DummyClassifier DummyRegressor",
-    "ensemble": """AdaBoostClassifier AdaBoostRegressor BaggingClassifier BaggingRegressor ExtraTreesClassifier
-        ExtraTreesRegressor GradientBoostingClassifier GradientBoostingRegressor HistGradientBoostingClassifier
-        HistGradientBoostingRegressor RandomForestClassifier RandomForestRegressor StackingClassifier
-        StackingRegressor VotingClassifier VotingRegressor TreePredictor _BinMapper""",
+    "ensemble": """AdaBoostClassifier AdaBoostRegressor BaggingClassifier BaggingRegressor
+        ExtraTreesClassifier ExtraTreesRegressor GradientBoostingClassifier GradientBoostingRegressor
+        HistGradientBoostingClassifier HistGradientBoostingRegressor RandomForestClassifier
+        RandomForestRegressor StackingClassifier StackingRegressor VotingClassifier VotingRegressor
+        TreePredictor _BinMapper""",
     "feature_extraction": "CountVectorizer TfidfTransformer TfidfVectorizer",
     "feature_selection": "RFE RFECV SelectFromModel SelectKBest SelectPercentile VarianceThreshold",
     "frozen": "FrozenEstimator",
@@ -29,30 +30,31 @@ _SCIKIT_LEARN = {
     "isotonic": "IsotonicRegression",
     "kernel_approximation": "Nystroem RBFSampler",
     "kernel_ridge": "KernelRidge",
-    "linear_model": """ARDRegression BayesianRidge ElasticNet ElasticNetCV GammaRegressor HuberRegressor Lars Lasso
-        LassoCV LassoLars LinearRegression LogisticRegression LogisticRegressionCV Perceptron PoissonRegressor
-        QuantileRegressor RANSACRegressor Ridge RidgeCV RidgeClassifier RidgeClassifierCV SGDClassifier
-        SGDRegressor TheilSenRegressor TweedieRegressor""",
-    "metrics": """_CurveScorer _MultimetricScorer _PassthroughScorer _Scorer ChebyshevDistance64 EuclideanDistance64
-        ManhattanDistance64""",
-    "model_selection": """FixedThresholdClassifier GridSearchCV GroupKFold KFold RandomizedSearchCV RepeatedKFold
-        RepeatedStratifiedKFold ShuffleSplit StratifiedKFold StratifiedShuffleSplit TimeSeriesSplit
-        TunedThresholdClassifierCV""",
+    "linear_model": """ARDRegression BayesianRidge ElasticNet ElasticNetCV GammaRegressor HuberRegressor
+        Lars Lasso LassoCV LassoLars LinearRegression LogisticRegression LogisticRegressionCV Perceptron
+        PoissonRegressor QuantileRegressor RANSACRegressor Ridge RidgeCV RidgeClassifier RidgeClassifierCV
+        SGDClassifier SGDRegressor TheilSenRegressor TweedieRegressor""",
+    "metrics": """_CurveScorer _MultimetricScorer _PassthroughScorer _Scorer ChebyshevDistance64
+        EuclideanDistance64 ManhattanDistance64""",
+    "model_selection": """FixedThresholdClassifier GridSearchCV GroupKFold KFold RandomizedSearchCV
+        RepeatedKFold RepeatedStratifiedKFold ShuffleSplit StratifiedKFold StratifiedShuffleSplit
+        TimeSeriesSplit TunedThresholdClassifierCV""",
     "multiclass": "OneVsOneClassifier OneVsRestClassifier",
     "multioutput": "MultiOutputClassifier MultiOutputRegressor",
     "naive_bayes": "BernoulliNB CategoricalNB ComplementNB GaussianNB MultinomialNB",
     "neighbors": "BallTree KDTree KNeighborsClassifier KNeighborsRegressor",
     "neural_network": "AdamOptimizer MLPClassifier MLPRegressor SGDOptimizer",
     "pipeline": "FeatureUnion Pipeline",
-    "preprocessing": """Binarizer FunctionTransformer KBinsDiscretizer LabelBinarizer LabelEncoder MaxAbsScaler
-        MinMaxScaler Normalizer OneHotEncoder OrdinalEncoder PolynomialFeatures PowerTransformer
-        QuantileTransformer RobustScaler StandardScaler TargetEncoder""",
+    "preprocessing": """Binarizer FunctionTransformer KBinsDiscretizer LabelBinarizer LabelEncoder
+        MaxAbsScaler MinMaxScaler Normalizer OneHotEncoder OrdinalEncoder PolynomialFeatures
+        PowerTransformer QuantileTransformer RobustScaler StandardScaler TargetEncoder""",
     "svm": "LinearSVC LinearSVR NuSVC NuSVR SVC SVR",
     "tree": "DecisionTreeClassifier DecisionTreeRegressor ExtraTreeClassifier ExtraTreeRegressor",
     "utils": "MetadataRequest MethodMetadataRequest",
 }
 _SCIKIT_LEARN_FUNCTIONS = {
-    "feature_selection": "chi2 f_classif f_regression mutual_info_classif mutual_info_regression r_regression",
+    "feature_selection": """chi2 f_classif f_regression mutual_info_classif mutual_info_regression
+        r_regression""",
     "metrics": """accuracy_score average_precision_score balanced_accuracy_score brier_score_loss f1_score
         fbeta_score log_loss matthews_corrcoef mean_absolute_error mean_absolute_percentage_error
         mean_squared_error median_absolute_error precision_score r2_score recall_score roc_auc_score
@@ -60,8 +62,8 @@ _SCIKIT_LEARN_FUNCTIONS = {
     "utils": "check_array",
 }
 _FUNCTIONS = {
-    "numpy": "absolute arcsinh cbrt clip cos exp exp2 expm1 log log10 log1p log2 nan_to_num negative reciprocal"
-    " sign sin sinh sqrt square tanh",
+    "numpy": """absolute arcsinh cbrt clip cos exp exp2 expm1 log log10 log1p log2 nan_to_num negative
+        reciprocal sign sin sinh sqrt square tanh""",
     "scipy": "expit logit",
 }
 _SCALARS = {f"numpy.{kind.__name__}" for kind in np.sctypeDict.values()}

@@ -30,7 +30,7 @@ def forest(learner: dict[str, Any]) -> dict[str, Any]:
 
 
 def needs(booster: Any, names: Sequence[str | None], declared: Declared) -> list[Need]:
-    """A categorical input without stored levels was fitted on codes, or before XGBoost 3.1: it takes codes."""
+    """A categorical input without stored levels (fitted on codes, or before XGBoost 3.1) takes codes."""
     if "c" not in (booster.feature_types or ()):
         return [NUMBER] * len(names)
     stored = forest(json.loads(booster.save_raw("json"))["learner"]).get("cats", {}).get("enc")
@@ -59,7 +59,7 @@ def _levels(entry: dict[str, Any], name: str | None, declared: Declared) -> list
     raise InputError(
         declared.place,
         f"XGBoost did not store the levels of '{name}' whole, since they hold characters beyond ASCII.",
-        "Fit it on ASCII levels, or wrap it in a function that sets the training levels and use model.import.",
+        "Use ASCII levels, or wrap it in a function that sets the training levels and use model.import.",
     )
 
 

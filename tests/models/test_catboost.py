@@ -57,6 +57,14 @@ def test_a_file_predicts_and_refits_without_leaving_a_trace(tmp_path, monkeypatc
         load_model(path)
 
 
+@pytest.mark.parametrize("trained", [{}, {"lift": "str", "zone": "str"}])
+def test_levels_are_spelled_as_in_training_however_the_table_spells_them(trained):
+    table = (FILLED.astype({"zone": float}) if trained else FILLED).astype(trained)
+    wrapper = catboost.CatBoostRegressor(**LEVELLED | {"iterations": 30}).fit(table, VALUE)
+    for frame in (MIXED, MIXED.assign(lift=MIXED.lift.map({True: "TRUE", False: "FALSE"}))):
+        assert_array_equal(as_model(wrapper).predict(frame)[:, 0], wrapper.predict(table))
+
+
 def test_a_pipeline_predicts_and_refits_as_the_library_does():
     piped = encoded(catboost.CatBoostClassifier(**SMALL)).fit(MIXED, BINARY)
     model = as_model(piped)

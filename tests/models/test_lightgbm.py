@@ -130,7 +130,7 @@ def test_a_wrong_index_in_a_file_is_refused(tmp_path, key, value):
 
 
 @given(st.integers(4, TEXT.index("end of parameters")))
-def test_a_file_that_was_cut_short_never_predicts_something_else(tmp_path_factory, size):
+def test_a_file_that_was_cut_short_gets_an_error(tmp_path_factory, size):
     (path := tmp_path_factory.getbasetemp() / "cut.txt").write_text(TEXT[:size])
     with pytest.raises(InputError):
         load_model(path).predict(MIXED)

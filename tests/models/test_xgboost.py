@@ -91,6 +91,14 @@ def test_after_an_early_stop_each_form_uses_the_trees_of_its_own_predict(tmp_pat
         assert_array_equal(model.predict(MIXED)[:, 0], every)
 
 
+@pytest.mark.parametrize("options", [{"num_parallel_tree": 2}, {"booster": "dart"}])
+def test_a_binary_file_of_several_classes_keeps_its_best_rounds(tmp_path, options):
+    wrapper = xgboost.XGBClassifier(**SMALL, **options, early_stopping_rounds=2)
+    wrapper.fit(CODED, THREE, eval_set=[(CODED, 2 - THREE)], verbose=False).save_model(tmp_path / "model.ubj")
+    assert wrapper.best_iteration == 0
+    assert_array_equal(load_model(tmp_path / "model.ubj").predict(MIXED), wrapper.predict_proba(CODED))
+
+
 def test_only_a_wrapper_that_was_fitted_has_a_recipe(tmp_path):
     wrapper = xgboost.XGBClassifier(**SMALL).fit(CODED, BINARY)
     wrapper.save_model(path := tmp_path / "model.json")
