@@ -4,6 +4,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
+from audit.spec.governance import ModelRecord
 from audit.spec.model import Decision, Feature, Noun
 from audit.spec.style import Style
 
@@ -47,4 +48,5 @@ class About(Record):
     tables: dict[str, TableFacts]
     notes: list[str] = []
     """What was taken for granted about the model."""
+    record: ModelRecord = ModelRecord()
     style: Style = Style()

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from audit.output import publishing
+from audit.output import publishing, spec_path
 from audit.parallel import workers
 from audit.plan import Plan, make_plan
 from audit.render import DEFAULT_FORMATS, check_formats
@@ -19,6 +19,8 @@ class Audit:
     """A finished audit. It holds the results alone, with no model or table."""
 
     results: Results
+    spec: Path | None = None
+    """The spec's file, if it had one."""
 
     @property
     def verdict(self) -> Verdict:
@@ -47,7 +49,7 @@ class Audit:
         from audit.render.files import write_reports, write_results
 
         wanted = check_formats(formats)
-        with workers(jobs), publishing(Path(folder)) as stage:
+        with workers(jobs), publishing(Path(folder), spec=self.spec) as stage:
             names = write_results(self.results, stage)
             written = write_reports(self.results, stage, wanted, progress)
         written.raise_if_incomplete()
@@ -66,7 +68,8 @@ class Audit:
     def _repr_html_(self) -> str:
         # A frame keeps the report's styles and the notebook's apart.
         style = "width:100%;height:720px;border:1px solid #d5dae1;background:#fff"
-        return f'<iframe title="Audit report" sandbox style="{style}" srcdoc="{html.escape(self.html())}"></iframe>'
+        page = html.escape(self.html())
+        return f'<iframe title="Audit report" sandbox style="{style}" srcdoc="{page}"></iframe>'
 
 
 def run(
@@ -77,13 +80,14 @@ def run(
     train: Any = None,
     current: Any = None,
     audiences: Sequence[str] = (),
+    policy: str | Path | None = None,
     trust_code: bool = False,
     jobs: int | None = None,
 ) -> Audit:
     """Audit the model of a spec, given as a file or a mapping. Live objects stand in for its files."""
     given = {"model": model, "holdout": holdout, "train": train, "current": current}
     live = {key: value for key, value in given.items() if value is not None}
-    return execute(make_plan(spec, audiences, live), live=live, trust_code=trust_code, jobs=jobs)
+    return execute(make_plan(spec, audiences, live, policy), live=live, trust_code=trust_code, jobs=jobs)
 
 
 def execute(
@@ -104,12 +108,14 @@ def execute(
     # BLAS adds in an order that depends on its threads; the checks spread their own work instead.
     with workers(jobs), threadpool_limits(1, "blas"):
         subject = load_subject(plan, live or {}, trust_code)
-        return Audit(run_plan(plan, subject, date or datetime.date.today(), progress))
+        results = run_plan(plan, subject, date or datetime.date.today(), progress)
+    return Audit(results, plan.source.path and plan.source.path.absolute())
 
 
 def load(path: str | Path) -> Audit:
     """Open a saved audit, given its folder or its results.json."""
-    return Audit(read_results(Path(path)))
+    path = Path(path)
+    return Audit(read_results(path), spec_path(path if path.is_dir() else path.parent))
 
 
 def render_saved(path: Path, out: Path | None, formats: str, jobs: int | None) -> tuple[Path, list[str]]:

@@ -12,6 +12,7 @@ from audit.spec.source import Source
 from audit.words import Words
 
 if TYPE_CHECKING:
+    from audit.policy import Enforcer
     from audit.subject import Subject
 
 P = ParamSpec("P")
@@ -25,12 +26,20 @@ class Context:
     source: Source
     subject: "Subject"
     words: Words
+    policy: "Enforcer | None" = None
     measured: dict[str, Record] = field(default_factory=dict)
     memo: dict[Hashable, Any] = field(default_factory=dict)
 
     def seed(self, name: str) -> int:
         """A seed for one purpose, so that no check's numbers depend on which others ran."""
         return int.from_bytes(hashlib.sha256(f"{self.spec.seed}/{name}".encode()).digest()[:4])
+
+    def requirement_place(self, position: int) -> str:
+        """Where one of `spec.requirements` was written: the policy's come first."""
+        theirs = len(self.policy.policy.requirements) if self.policy else 0
+        if self.policy and position < theirs:
+            return self.policy.source.place("requirements", position)
+        return self.source.place("requirements", position - theirs)
 
     def result(self, name: str, kind: type[R]) -> R | None:
         """What a check in `needs` measured, or None if it could not run."""

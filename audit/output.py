@@ -34,6 +34,17 @@ def listed_files(folder: Path) -> dict[str, str]:
     )
 
 
+def spec_path(folder: Path) -> Path | None:
+    way = json.loads((folder / MANIFEST).read_bytes()).get("spec") if listed_files(folder) else None
+    return Path(os.path.normpath(folder.resolve() / way)) if isinstance(way, str) else None
+
+
+def _way(folder: Path, spec: Path | None) -> str | None:
+    if spec is None or spec.resolve().drive != folder.resolve().drive:
+        return None
+    return Path(os.path.relpath(spec.parent.resolve() / spec.name, folder.resolve())).as_posix()
+
+
 def _inside(folder: Path, name: str) -> bool:
     return ".." not in PurePosixPath(name).parts and (folder / name).parent.resolve().is_relative_to(
         folder.resolve()
@@ -58,10 +69,11 @@ def check_destination(folder: Path, names: Iterable[str]) -> None:
 
 
 @contextmanager
-def publishing(folder: Path, add: bool = False) -> Iterator[Path]:
+def publishing(folder: Path, add: bool = False, spec: Path | None = None) -> Iterator[Path]:
     """Yield an empty folder to write in. On success, its files replace those of the earlier manifest.
 
     With `add`, the earlier files that are not written again stay, under their earlier hashes.
+    The manifest records the way to `spec`, so that `verify` and `letters` can find the inputs.
     """
     check_destination(folder, ())
     fresh = not folder.exists()
@@ -72,7 +84,8 @@ def publishing(folder: Path, add: bool = False) -> Iterator[Path]:
         stage.mkdir()
         yield stage
         hashes = (listed_files(folder) if add else {}) | {n: sha256(stage / n) for n in _files_in(stage)}
-        manifest = json.dumps({"files": dict(sorted(hashes.items()))}, indent=1, ensure_ascii=False)
+        spec = spec or (spec_path(folder) if add else None)
+        manifest = json.dumps({"spec": _way(folder, spec), "files": dict(sorted(hashes.items()))}, indent=1)
         names = _files_in(stage)
         (stage / MANIFEST).write_text(manifest + "\n", encoding="utf-8")
         if fresh:

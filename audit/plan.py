@@ -7,9 +7,11 @@ from typing import Any, cast, get_args
 
 from audit.columns import Column
 from audit.errors import InputError, suggest
+from audit.policy import Enforcer
+from audit.provenance import file_key
 from audit.registry import CheckType, known_checks
 from audit.results import Page, Reader
-from audit.spec.fields import Keys, Looser
+from audit.spec.fields import Keys, looser
 from audit.spec.model import Audience, Spec
 from audit.spec.source import Location, Source, read_source
 from audit.spec.validate import files_named, validate
@@ -38,6 +40,7 @@ class Plan:
     source: Source
     readers: list[Reader]
     steps: list[Step]
+    enforcer: Enforcer | None
 
     def files(self) -> Iterator[tuple[Location, str]]:
         """Every file that the spec names, with where it names it."""
@@ -54,43 +57,59 @@ class Plan:
         return [c for step in self.steps if step.enabled for c in step.check.columns(step.options, self.spec)]
 
     def loosened(self) -> list[str]:
-        """A sentence for each bar that the spec made easier to pass than its default."""
-        sentences = []
-        for step in self.steps:
-            for name, field in type(step.options).model_fields.items():
-                value = getattr(step.options, name)
-                for bar in (mark for mark in field.metadata if isinstance(mark, Looser)):
-                    if value > field.default if bar.way == "higher" else value < field.default:
-                        key = f"{step.check.name}.{name}"
-                        sentences.append(f"{key} is {value:g}; the default is {field.default:g}.")
-        return sentences
+        """A sentence for each bar that is easier to pass than its default."""
+        return [
+            f"{step.check.name}.{name} is {_shown(value)}; the default is {_shown(field.default)}."
+            for step in self.steps
+            for name, field in type(step.options).model_fields.items()
+            if looser(field, value := getattr(step.options, name), field.default)
+        ]
 
     def resolved(self) -> dict[str, Any]:
-        """The spec with its defaults filled in, which gives the same audit when run."""
-        options = {
-            step.check.name: step.options.model_dump(mode="json", exclude_none=True)
-            for step in self.steps
-            if step.check.name in self.spec.checks
-        }
-        return self.spec.model_dump(mode="json", exclude_none=True, exclude={"checks"}) | {"checks": options}
+        """The spec with its defaults and the policy's demands filled in."""
+        return self.spec.model_dump(mode="json", exclude_none=True)
+
+
+def _shown(value: Any) -> str:
+    return f"{value:g}" if isinstance(value, float) else str(value).lower()
 
 
 def make_plan(
-    spec: str | Path | Mapping[str, Any], audiences: Sequence[str] = (), live: Collection[str] = ()
+    spec: str | Path | Mapping[str, Any],
+    audiences: Sequence[str] = (),
+    live: Collection[str] = (),
+    policy: str | Path | None = None,
 ) -> Plan:
     """`audiences`, if given, stand in for the spec's own. `live` names the inputs given as objects."""
     source = Source(dict(spec)) if isinstance(spec, Mapping) else read_source(Path(spec))
+    return plan_from(source, audiences, live, Enforcer.read(Path(policy)) if policy else None)
+
+
+def plan_from(
+    source: Source,
+    audiences: Sequence[str] = (),
+    live: Collection[str] = (),
+    enforcer: Enforcer | None = None,
+) -> Plan:
     if not source.content or not isinstance(source.content, dict):
         remedy = "A spec needs at least `model: {path: FILE}` and `data: {holdout: FILE, target: COLUMN}`."
         raise InputError(source.place(), "It holds no keys.", remedy)
-    valid = validate(Spec, source.content, source)
-    _check_names(valid.checks, source, ("checks",), by_key=True)
+    spec = validate(Spec, source.content, source)
+    _check_names(spec.checks, source, ("checks",), by_key=True)
+    if enforcer:
+        _check_names(enforcer.policy.checks, enforcer.source, ("checks",), by_key=True)
+        _check_names(enforcer.policy.require, enforcer.source, ("require",), by_key=False)
+        spec = enforcer.spec(spec, source)
     if audiences:
-        valid = valid.model_copy(update={"audiences": _chosen(valid, audiences)})
-    readers = _readers(valid, source)
-    plan = Plan(valid, source, readers, _steps(valid, source, readers))
+        spec = spec.model_copy(update={"audiences": _chosen(spec, audiences)})
+    readers = _readers(spec, source)
+    steps = _steps(spec, source, readers, enforcer)
+    options = {
+        s.check.name: s.options.model_dump(mode="json", exclude_none=True) for s in steps if s.configured
+    }
+    plan = Plan(spec.model_copy(update={"checks": options}), source, readers, steps, enforcer)
     for location, name in plan.files():
-        if location[location[0] == "data"] not in live:
+        if file_key(location) not in live:
             _check_file(source.folder / name, name, source.place(*location))
     return plan
 
@@ -141,7 +160,8 @@ def _readers(spec: Spec, source: Source) -> list[Reader]:
         checks = [
             name
             for name, check in known_checks().items()
-            if (like in check.audiences or name in audience.add) and name not in audience.drop
+            if (like in (*check.audiences, "governance") or name in audience.add)
+            and name not in audience.drop
         ]
         if like == "customer" and "local_shap" not in checks:
             raise InputError(source.place(*at, "drop"), "A letter is made of local_shap.", "Keep that check.")
@@ -149,13 +169,18 @@ def _readers(spec: Spec, source: Source) -> list[Reader]:
     return list(readers.values())
 
 
-def _steps(spec: Spec, source: Source, readers: list[Reader]) -> list[Step]:
+def _steps(spec: Spec, source: Source, readers: list[Reader], enforcer: Enforcer | None) -> list[Step]:
     """The checks to run, each after those it needs."""
     steps: dict[str, Step] = {}
 
     def step_for(check: CheckType) -> Step:
-        options = validate(check.types()[0], spec.checks.get(check.name), source, ("checks", check.name))
-        return Step(check, options, check.name in spec.checks or check.configured_by(spec))
+        name, model, given = check.name, check.types()[0], spec.checks.get(check.name)
+        if enforcer:
+            options = enforcer.options(name, model, given, source)
+        else:
+            options = validate(model, given, source, ("checks", name))
+        required = enforcer is not None and enforcer.requires(name)
+        return Step(check, options, required or name in spec.checks or check.configured_by(spec))
 
     def add(step: Step) -> None:
         for need in step.check.needs if step.enabled else ():

@@ -25,13 +25,18 @@ def sha256(content: Path | bytes) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
+def file_key(location: tuple[str | int, ...]) -> str:
+    """The name under which the hash of a file that the spec names is recorded."""
+    return "model" if location[0] == "model" else ".".join(map(str, location)).removeprefix("data.")
+
+
 def provenance(plan: "Plan", subject: "Subject", date: datetime.date) -> Provenance:
     source, spec = plan.source, plan.spec
     resolved = json.dumps(plan.resolved(), sort_keys=True).encode()
     tables = {role: rows.table.sha256 for role, rows in subject.tables.items()}
     for location, name in plan.files():
-        if location[0] == "checks":
-            tables[".".join(map(str, location))] = sha256(source.folder / name)
+        if location[0] not in ("model", "data"):
+            tables[file_key(location)] = sha256(source.folder / name)
     from_file = spec.model.path and "model" not in subject.live
     facts = {
         "date": date,
@@ -45,7 +50,10 @@ def provenance(plan: "Plan", subject: "Subject", date: datetime.date) -> Provena
     }
     # A model with no file is told from another by what it predicts.
     behaviour = b"" if from_file else subject.predictions.tobytes()
-    fingerprint = sha256(json.dumps(facts, sort_keys=True, default=str).encode() + resolved + behaviour)
+    policy = plan.enforcer.sha256.encode() if plan.enforcer else b""
+    fingerprint = sha256(
+        json.dumps(facts, sort_keys=True, default=str).encode() + resolved + policy + behaviour
+    )
     return Provenance.model_validate({**facts, "fingerprint": fingerprint})
 
 

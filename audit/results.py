@@ -9,10 +9,11 @@ from pydantic import Field, StringConstraints, ValidationError, model_validator
 
 from audit.about import About, Record
 from audit.errors import InputError
+from audit.spec.governance import Waiver
 
 Severity = Literal["note", "review", "fail"]
 Verdict = Literal["pass", "review", "fail"]
-Page = Literal["developer", "customer", "manager"]
+Page = Literal["developer", "customer", "manager", "governance"]
 Sentence = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 Limits = Annotated[list[Sentence], Field(min_length=1)]
 Name = Annotated[str, StringConstraints(pattern=r"^[a-z][a-z0-9_-]{0,39}$")]
@@ -20,6 +21,20 @@ Name = Annotated[str, StringConstraints(pattern=r"^[a-z][a-z0-9_-]{0,39}$")]
 RANK = {"pass": 0, "note": 0, "review": 1, "fail": 2}
 NOT_ASKED = "The spec does not ask for it."
 UNRELIABLE = "This describes an unreliable model: it was not shown to predict better than a constant."
+
+
+class Waived(Record):
+    severity: Severity
+    """What the finding would be without its waiver."""
+    reason: str
+    approver: str
+    expires: datetime.date
+
+
+class WaiverUse(Record):
+    waiver: Waiver
+    state: Literal["applied", "expired", "unused", "ignored"]
+    """`ignored`: it is the spec's own, and a policy is in force."""
 
 
 class Finding(Record):
@@ -32,6 +47,12 @@ class Finding(Record):
     action: Sentence
     prominent: bool = False
     """A note that is printed on page 1."""
+    requirement: str | None = None
+    waived: Waived | None = None
+
+    @property
+    def unwaived(self) -> Severity:
+        return self.waived.severity if self.waived else self.severity
 
 
 class Reference(Record):
@@ -120,6 +141,14 @@ class Provenance(Record):
     """Whether any input was a Python object."""
 
 
+class PolicyUse(Record):
+    name: str
+    sha256: str
+    content: dict[str, Any]
+    overruled: list[str]
+    """What the spec said and the policy set aside."""
+
+
 class Results(Record):
     format: Literal[1] = 1
     verdict: Verdict
@@ -128,6 +157,8 @@ class Results(Record):
     readers: list[Reader]
     loosened: list[str] = []
     """Each default that the spec made easier to pass."""
+    policy: PolicyUse | None = None
+    waivers: list[WaiverUse] = []
     checks: dict[Name, CheckResult]
     spec: dict[str, Any]
     """The spec as resolved, with every default filled in."""
@@ -136,13 +167,13 @@ class Results(Record):
     def findings(self) -> list[Finding]:
         """Every finding, the worst first."""
         found = (finding for check in self.checks.values() for finding in check.findings)
-        return sorted(found, key=lambda finding: -RANK[finding.severity])
+        return sorted(found, key=lambda finding: (-RANK[finding.severity], -RANK[finding.unwaived]))
 
     @property
     def doubted(self) -> bool:
         """Whether an open finding means that the measured performance may flatter the model."""
         checks = [check for name, check in self.checks.items() if name in ("split", "leakage")]
-        open_codes = {f.code for check in checks for f in check.findings if f.severity != "note"}
+        open_codes = {f.code for check in checks for f in check.findings if f.unwaived != "note"}
         return bool(open_codes - {"timing-undeclared", "holdout-unverified"})
 
     @property

@@ -12,8 +12,9 @@ from audit.errors import InputError, NotAssessed
 from audit.plan import Plan, Step
 from audit.provenance import provenance
 from audit.registry import known_checks
-from audit.results import NOT_ASKED, UNRELIABLE, CheckResult, Finding, Results, verdict_of, worst
+from audit.results import NOT_ASKED, UNRELIABLE, CheckResult, Finding, PolicyUse, Results, verdict_of, worst
 from audit.subject import Subject
+from audit.waivers import apply_waivers
 from audit.words import Words
 
 Progress = Callable[[str], None]
@@ -22,7 +23,7 @@ log = logging.getLogger("audit")
 
 def prepare_checks(plan: Plan, subject: Subject) -> tuple[dict[str, Check[Any, Any]], dict[str, CheckResult]]:
     """Let every check refuse bad input before any of them measures. Also gives those that cannot run."""
-    context = Context(plan.spec, plan.source, subject, Words(subject.about))
+    context = Context(plan.spec, plan.source, subject, Words(subject.about), plan.enforcer)
     checks = {step.check.name: step.check(step.options, context) for step in plan.steps}
     stopped: dict[str, CheckResult] = {}
     for step in (step for step in plan.steps if step.enabled):
@@ -41,11 +42,21 @@ def run_plan(plan: Plan, subject: Subject, date: datetime.date, progress: Progre
         progress(step.check.title)
         if step.check.name not in done:
             done[step.check.name] = run_step(step, checks[step.check.name])
+    policy, waivers, ignored = None, plan.spec.waivers, []
+    if enforcer := plan.enforcer:
+        content = enforcer.policy.model_dump(mode="json", exclude_defaults=True)
+        policy = PolicyUse(
+            name=enforcer.name, sha256=enforcer.sha256, content=content, overruled=enforcer.overruled
+        )
+        waivers, ignored = enforcer.policy.waivers, waivers
+    done, uses = apply_waivers(done, waivers, ignored, date)
     return Results(
         verdict=verdict_of(done.values()),
         about=subject.about,
         provenance=provenance(plan, subject, date),
         readers=plan.readers,
+        policy=policy,
+        waivers=uses,
         loosened=plan.loosened(),
         checks={name: done[name] for name in known_checks() if name in done},
         spec=plan.resolved(),

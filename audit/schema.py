@@ -5,6 +5,7 @@ from typing import Any
 from pydantic import Field, create_model
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 
+from audit.policy import Policy
 from audit.registry import known_checks
 from audit.results import CheckResult, Results
 from audit.spec.fields import Keys
@@ -30,13 +31,15 @@ class _AsTyped(GenerateJsonSchema):
         return {"anyOf": [result, result["items"]]} if result.get("type") == "array" else result
 
 
-def spec_schema() -> dict[str, Any]:
+def keys_schema(of: str) -> dict[str, Any]:
+    """The schema of a spec or of a policy."""
+    base = Policy if of == "policy" else Spec
     fields: dict[str, Any] = {
         name: (check.types()[0], Field(None, description=check.question))
         for name, check in known_checks().items()
     }
     checks = create_model("Checks", __base__=Keys, **fields)
-    spec = create_model("Spec", __base__=Spec, __doc__=Spec.__doc__, checks=(checks, None))
+    spec = create_model(base.__name__, __base__=base, __doc__=base.__doc__, checks=(checks, None))
     return _DIALECT | spec.model_json_schema(schema_generator=_AsTyped)
 
 

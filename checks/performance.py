@@ -306,7 +306,7 @@ class PerformanceCheck(Check[Options, Performance]):
                 severity="review",
                 message=f"The model was saved with {gap.library} {gap.saved} and audited with {gap.installed}, "
                 "so it may not predict here as it does in use.",
-                action=f"Audit it again with {gap.library} {gap.saved}, or save it again.",
+                action=gap.remedy,
             )
         if unseen := sorted(facts.unseen.items(), key=lambda item: -item[1]):
             counts = join(f"{words.name(name)} in {words.count(rows, 'row')}" for name, rows in unseen)

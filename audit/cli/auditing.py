@@ -15,7 +15,10 @@ format_option = click.option(
     "formats",
     default=",".join(DEFAULT_FORMATS),
     show_default=True,
-    help="Any of html, pdf and json.",
+    help="Any of html, pdf, json, junit and markdown.",
+)
+policy_option = click.option(
+    "--policy", type=PATH, metavar="FILE", help="A reviewer's demands, which outrank the spec."
 )
 jobs_option = click.option(
     "--jobs", type=click.IntRange(1, 1024), metavar="N", help="Cores to use; all by default."
@@ -29,6 +32,7 @@ def run_audit(
     jobs: int | None,
     audiences: Sequence[str] = (),
     trust_code: bool = False,
+    policy: Path | None = None,
 ) -> Exit:
     from audit.api import execute
     from audit.cli.terminal import print_summary, progress_bar
@@ -36,7 +40,7 @@ def run_audit(
     from audit.plan import make_plan
     from audit.render.files import fixed_names
 
-    plan, wanted = make_plan(spec, audiences), check_formats(formats)
+    plan, wanted = make_plan(spec, audiences, policy=policy), check_formats(formats)
     check_destination(out or spec.parent / "reports", fixed_names(plan.readers, wanted) if out else ())
     missing = None
     with progress_bar(1 + len(plan.steps) + len(plan.readers)) as progress:
@@ -62,6 +66,7 @@ def run_audit(
     "--audience", "audiences", multiple=True, metavar="NAME", help="Write for this reader; repeatable."
 )
 @format_option
+@policy_option
 @trust_option
 @click.option(
     "--fail-on", type=click.Choice(["review", "fail"]), default="review", help="With fail, review exits 0."
@@ -73,12 +78,13 @@ def run(
     out: Path | None,
     audiences: tuple[str, ...],
     formats: str,
+    policy: Path | None,
     trust_code: bool,
     fail_on: str,
     jobs: int | None,
 ) -> None:
     """Audit the model that SPEC names, and write the reports."""
-    code = run_audit(spec, out, formats, jobs, audiences, trust_code)
+    code = run_audit(spec, out, formats, jobs, audiences, trust_code, policy)
     raise click.exceptions.Exit(Exit.PASS if code == Exit.REVIEW and fail_on == "fail" else code)
 
 

@@ -5,23 +5,24 @@ from pathlib import Path
 
 import click
 
-from audit.cli.auditing import PATH
+from audit.cli.auditing import PATH, policy_option
 from audit.cli.guard import debug_option, trust_option
 
 
 @click.command()
 @click.argument("spec", type=PATH)
 @click.option("--data", is_flag=True, help="Also load the model and read every row, as a run does first.")
+@policy_option
 @trust_option
 @debug_option
-def validate(spec: Path, data: bool, trust_code: bool) -> None:
+def validate(spec: Path, data: bool, policy: Path | None, trust_code: bool) -> None:
     """Check a spec's keys, its files, and the columns that it names."""
     from audit.data.header import check_header
     from audit.plan import make_plan
     from audit.wanted import wanted_columns
     from audit.words import printable
 
-    plan = make_plan(spec)
+    plan = make_plan(spec, policy=policy)
     keys = plan.spec
     if not (keys.model.path or keys.model.import_ or keys.model.scores):
         raise plan.lacks("model", "path")
@@ -57,9 +58,9 @@ def checks() -> None:
 
 
 @click.command()
-@click.argument("of", type=click.Choice(["spec", "results"]), default="spec")
+@click.argument("of", type=click.Choice(["spec", "policy", "results"]), default="spec")
 def schema(of: str) -> None:
-    """Print the JSON schema of a spec, or of results.json."""
-    from audit.schema import results_schema, spec_schema
+    """Print the JSON schema of a spec, of a policy, or of results.json."""
+    from audit.schema import keys_schema, results_schema
 
-    click.echo(json.dumps(spec_schema() if of == "spec" else results_schema(), indent=1))
+    click.echo(json.dumps(results_schema() if of == "results" else keys_schema(of), indent=1))

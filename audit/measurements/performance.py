@@ -25,7 +25,7 @@ def scored_metrics(context: Context, seed: int) -> dict[str, Any]:
     regression = context.subject.classes is None
     extra = {"skill": _regression_skill(rows, predictions, metrics, baseline)} if regression else {}
     found = estimate(metrics | extra, weights, rows.clusters, seed)
-    trials = _trials(context, rows, predictions)
+    trials = trials_behind(context, rows, predictions)
     found |= {name: widen_at_edge(found[name], trials[name]) for name in found.keys() & trials}
     if not regression:
         area = found["roc_auc"]
@@ -65,7 +65,7 @@ def _regression_skill(
     return skill
 
 
-def _trials(context: Context, rows: Rows, predictions: Floats) -> dict[str, float]:
+def trials_behind(context: Context, rows: Rows, predictions: Floats) -> dict[str, float]:
     """How many rows stand behind each share."""
     subject, weights = context.subject, rows.weights_or_ones
     if subject.classes is None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, WithJsonSchema, model_validator
+from pydantic.fields import FieldInfo
 
 T = TypeVar("T")
 
@@ -36,7 +37,17 @@ def _lower(value: Any) -> Any:
 class Looser:
     """Marks an option as a bar, and says which way makes it easier to pass."""
 
-    way: Literal["higher", "lower"]
+    way: Literal["higher", "lower", "changed"]
+
+
+def looser(field: FieldInfo, value: Any, than: Any) -> bool | None:
+    """Whether a value of this option is easier to pass than another. None if the option is not a bar."""
+    for mark in field.metadata:
+        if isinstance(mark, Looser):
+            if mark.way == "changed" or value is None or than is None:
+                return bool(value != than)
+            return bool(value > than if mark.way == "higher" else value < than)
+    return None
 
 
 class FileName(str):

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, StringConstraints, model_validator
 
 from audit.spec.fields import AnyCase, File, Keys, Many, Text
+from audit.spec.governance import ModelRecord, Requirement, Waiver
 from audit.spec.style import Style
 
 Timing = AnyCase[Literal["before", "after"]]
@@ -121,8 +122,21 @@ class Spec(Keys):
     groups: dict[Text, Annotated[list[Text], Field(min_length=2)]] = Field(default_factory=dict)
     audiences: Many[Audience] = Field(default=[Audience(name="developer")], min_length=1)
     checks: dict[str, Any] = Field(default_factory=dict)
+    record: ModelRecord = ModelRecord()
+    requirements: list[Requirement] = Field(default_factory=list)
+    waivers: list[Waiver] = Field(default_factory=list)
     style: Style = Style()
     seed: int = Field(0, ge=0)
+
+    def stated(self) -> dict[str, bool]:
+        """Whether the owner gave each part of the model's record."""
+        record = self.record.model_dump() | {
+            "purpose": self.model.purpose,
+            "population": self.data.population,
+        }
+        return {
+            key: all(value.values()) if key == "leakage" else bool(value) for key, value in record.items()
+        }
 
     def timing(self, column: str) -> str | None:
         feature = self.features.get(column)

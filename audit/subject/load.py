@@ -46,6 +46,7 @@ def load_subject(plan: Plan, live: Mapping[str, Any], trust_code: bool) -> Subje
         tables[role] = rows_of(table, spec.data, classes)
     tables = {role: tables[role] for role in ROLES if role in tables}
     _check_outcomes(plan, tables)
+    _check_marked_outcomes(plan, reader, sources["holdout"], tables["holdout"])
 
     if model:
         predictions, output = model.predict(holdout.frame), model.output
@@ -70,6 +71,7 @@ def load_subject(plan: Plan, live: Mapping[str, Any], trust_code: bool) -> Subje
         entity=spec.data.entity,
         tables={role: _facts(rows) for role, rows in tables.items()},
         notes=notes,
+        record=spec.record,
         style=spec.style,
     )
     return Subject(about, model, classes, positive, tables, predictions, reader, frozenset(live))
@@ -178,6 +180,21 @@ def _check_outcomes(plan: Plan, tables: dict[str, Rows]) -> None:
         if role in ("holdout", "train") and np.count_nonzero(rows.labelled.weights_or_ones) < 2:
             cause = f"Fewer than 2 rows of {rows.table.name} have a value of '{plan.spec.data.target}'."
             raise InputError(plan.source.place("data", role), cause, "Give a table with known outcomes.")
+
+
+def _check_marked_outcomes(plan: Plan, reader: TableReader, source: Source, holdout: Rows) -> None:
+    """Under a policy, `data.missing` is no way to leave out the rows that the model gets wrong."""
+    keys = plan.spec.data
+    if plan.enforcer is None or not keys.missing or len(holdout.labelled) == len(holdout):
+        return
+    unmarked = TableReader(
+        keys.model_copy(update={"missing": []}), reader.folder, {keys.target: Column(keys.target)}
+    )
+    outcomes = unmarked.read(source, plan.source.place("data", "holdout"), [keys.target]).frame[keys.target]
+    if outcomes.count() > len(holdout.labelled):
+        plan.enforcer.permit(
+            "missing", plan.source.place("data", "missing"), "It marks some outcomes as unknown"
+        )
 
 
 def _check_decision(plan: Plan, output: str) -> None:
