@@ -1,0 +1,105 @@
+"""The numbers behind the `split` check. Each part is None where the tables lack what it needs."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import bdtrc, pdtrc
+
+from audit.arrays import Bools
+from audit.stats.repeats import Repeats, among, combined, repeats
+from audit.stats.shift import Sample, compare_columns
+from audit.subject import Rows, Subject
+
+FEWEST_COPIES = 5  # among isolated rows; fewer give no rate
+
+
+def compare_tables(subject: Subject, train: Rows, most_rows: int, seed: int) -> dict[str, Any]:
+    train, holdout = _counted(train), _counted(subject.holdout)
+    keys = holdout.keys
+    inputs = [name for name in subject.features if name != keys.id]
+    found: dict[str, Any] = {"rows": len(holdout), "train_rows": len(train)}
+    if inputs:
+        marks = [name for name in (keys.entity, keys.time) if name in train.frame and name not in inputs]
+        columns = [*dict.fromkeys([*inputs, *map(str, marks)]), keys.target]
+        same = repeats(train.frame[columns], holdout.frame[columns], seed)
+        found["duplicates"] = _duplicates(same, holdout)
+        if keys.id in train.frame:
+            found["ids"] = _ids(same, train, holdout)
+    if keys.entity in train.frame:
+        before, after = train.frame[str(keys.entity)].dropna(), holdout.frame[str(keys.entity)]
+        if len(before) and after.notna().any():
+            found["entities"] = _overlap(after.isin(before).to_numpy(), holdout)
+    if keys.time in train.frame:
+        found["time"] = _time(train, holdout, str(keys.time))
+    compared = [name for name in inputs if name not in (keys.entity, keys.time)]
+    return found | _shifts(subject, train.sample(most_rows, seed), holdout.sample(most_rows, seed), compared)
+
+
+def _counted(rows: Rows) -> Rows:
+    return rows if rows.weights is None or rows.weights.all() else rows.take(rows.weights > 0)
+
+
+def _overlap(marked: Bools, holdout: Rows) -> dict[str, Any]:
+    return {"rows": int(marked.sum()), "share": float(np.average(marked, weights=holdout.weights))}
+
+
+def _duplicates(same: Repeats, holdout: Rows) -> dict[str, Any]:
+    found, natural = int(same.found.sum()), int(same.shuffled.sum())
+    overlap, shuffled = _overlap(same.found, holdout), _overlap(same.shuffled, holdout)["share"]
+    isolated, weights = ~same.crowded, holdout.weights_or_ones
+    copied = 0.0
+    if (same.found & isolated).sum() >= FEWEST_COPIES:
+        copied = float(np.average(same.found[isolated], weights=weights[isolated]))
+    # The share found is the share copied, plus what nature repeats among the rest.
+    by_crowding = (overlap["share"] - copied) / (1 - copied) if copied < 1 else 0
+    return {
+        **overlap,
+        "shuffled": shuffled,
+        "by_nature": max(shuffled, by_crowding),
+        # Were the two counts alike in kind, each repeat would be as likely to fall in either.
+        "p_value": float(bdtrc(found - 1, found + natural, 0.5)) if found else 1.0,
+        "same_table": np.array_equal(np.sort(same.first), np.sort(same.second)),
+    }
+
+
+def _ids(same: Repeats, train: Rows, holdout: Rows) -> dict[str, Any]:
+    ids = pd.Series([*train.ids, *holdout.ids])
+    first, second = np.split(pd.factorize(ids)[0].astype(np.uint64), [len(train)])
+    shared = among(second, first) & (ids[len(train) :] != "").to_numpy()
+    equal = shared & among(combined(second, same.second), combined(first, same.first))
+    # Two files that each number their rows from 1 share ids, and now and then values too.
+    commonness = pd.Series(same.second[shared]).map(pd.Series(same.first).value_counts(normalize=True))
+    uses = pd.Series(second[shared]).map(pd.Series(first).value_counts())
+    by_chance = float((commonness * uses).clip(upper=1).sum())
+    count = int(equal.sum())
+    return {
+        **_overlap(equal, holdout),
+        "shared": int(shared.sum()),
+        "p_value": float(pdtrc(count - 1, by_chance)) if count else 1.0,
+    }
+
+
+def _time(train: Rows, holdout: Rows, name: str) -> dict[str, Any] | None:
+    both = pd.concat([train.frame[name], holdout.frame[name]], ignore_index=True)
+    ranks, moments = pd.factorize(both, sort=True)
+    before, after = np.split(ranks, [len(train)])
+    if len(moments) < 2 or before.max() < 0 or after.max() < 0:
+        return None
+    dated = after >= 0
+    return _overlap(after[dated] < before.max(), holdout.take(dated))
+
+
+def _shifts(subject: Subject, train: Rows, holdout: Rows, columns: list[str]) -> dict[str, Any]:
+    def sample(rows: Rows) -> Sample:
+        target = pd.Series(rows.target, dtype="category" if subject.classes else float)
+        frame = rows.frame[columns].assign(**{rows.keys.target: target})
+        return Sample(frame, rows.weights, rows.clusters if rows.keys.entity in rows.frame else None)
+
+    # A row with no outcome yet says nothing of how outcomes differ, and is not scored.
+    train, holdout = (rows.labelled if len(rows.labelled) else rows for rows in (train, holdout))
+    return {
+        "shifts": [vars(shift) for shift in compare_columns(sample(train), sample(holdout))],
+        "compared_rows": len(holdout),
+        "compared_train_rows": len(train),
+    }

@@ -1,0 +1,81 @@
+"""Compare two tables column by column.
+
+A distance is the largest gap between the tables in the share of rows that lie under some value
+(Kolmogorov-Smirnov, with gaps below every value) or in some set of levels (total variation).
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.special import chdtrc, kolmogorov
+
+from audit.arrays import Floats, Ints
+from audit.stats.association import is_ordered, level_codes
+from audit.stats.holm import holm
+from audit.stats.weighted import effective_rows, or_ones
+
+MOST_LEVELS = 30  # rarer levels are pooled: their noise would add up to a distance
+FEWEST_EXPECTED = 5  # rows of a level in the smaller table, for the chi-squared law to hold
+
+
+@dataclass(frozen=True)
+class Sample:
+    frame: pd.DataFrame
+    weights: Floats | None = None
+    clusters: Ints | None = None
+
+    @property
+    def shares(self) -> Floats:
+        weights = or_ones(self.weights, len(self.frame))
+        return np.asarray(weights / weights.sum())
+
+    @property
+    def size(self) -> float:
+        """Independent rows. An entity counts once, which errs towards silence."""
+        shares = self.shares
+        return effective_rows(shares if self.clusters is None else np.bincount(self.clusters, shares))
+
+
+@dataclass(frozen=True)
+class Shift:
+    name: str
+    distance: float
+    p_value: float
+    """After Holm's correction over the columns."""
+
+
+def compare_columns(first: Sample, second: Sample) -> list[Shift]:
+    """Each column of `first` against the same column of `second`, the most distant first."""
+    shares, sizes = (first.shares, second.shares), (first.size, second.size)
+    found = [
+        _compare(pd.concat([first.frame[name], second.frame[name]], ignore_index=True), shares, sizes)
+        for name in first.frame
+    ]
+    adjusted = holm([p_value for _, p_value in found])
+    shifts = (
+        Shift(str(name), distance, float(p_value))
+        for name, (distance, _), p_value in zip(first.frame, found, adjusted, strict=True)
+    )
+    return sorted(shifts, key=lambda shift: -shift.distance)
+
+
+def _compare(
+    both: pd.Series, shares: tuple[Floats, Floats], sizes: tuple[float, float]
+) -> tuple[float, float]:
+    ordered = is_ordered(both)
+    codes = pd.factorize(both, sort=True)[0] + 1 if ordered else level_codes(both, MOST_LEVELS)
+    one, other = (
+        np.bincount(part, share, codes.max() + 1)
+        for part, share in zip(np.split(codes, [len(shares[0])]), shares, strict=True)
+    )
+    size = sizes[0] * sizes[1] / sum(sizes)
+    if ordered:
+        distance = float(np.abs(np.cumsum(one - other)).max())
+        return distance, float(kolmogorov(distance * np.sqrt(size)))
+    pooled = (one * sizes[0] + other * sizes[1]) / sum(sizes)
+    bins = np.where(pooled * min(sizes) < FEWEST_EXPECTED, 0, np.arange(len(pooled)) + 1)
+    gaps, pooled = np.bincount(bins, one - other), np.bincount(bins, pooled)
+    gaps, pooled = gaps[pooled > 0], pooled[pooled > 0]
+    p_value = chdtrc(len(gaps) - 1, size * (gaps**2 / pooled).sum()) if len(gaps) > 1 else 1
+    return float(np.abs(gaps).sum() / 2), float(p_value)
