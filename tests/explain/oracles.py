@@ -1,9 +1,20 @@
-"""Slow calculations straight from the definitions."""
+"""Worked examples, and slow calculations straight from the definitions."""
 
 from itertools import permutations, product
 
 import numpy as np
 import pandas as pd
+
+# Two columns that always agree, and two models that both fit the targets 0, 3, 6, 9 exactly.
+TWINS = pd.DataFrame({"x1": [0, 1, 2, 3], "x2": [0, 1, 2, 3]})
+
+
+def f(rows):
+    return 2 * rows.x1 + rows.x2
+
+
+def g(rows):
+    return 3 * rows.x2
 
 
 def brute_force_shapley(predict, cases, background, weights=None, players=None):

@@ -24,7 +24,8 @@ def kernel(function: F) -> F:
 
 
 def inlined(function: F) -> F:
-    return cast(F, njit(forceinline=True, no_cpython_wrapper=True, error_model="numpy")(function))
+    """For a kernel's helper, which allocates nothing. Counting references would cost more than its work."""
+    return cast(F, njit(forceinline=True, _nrt=False, no_cpython_wrapper=True, error_model="numpy")(function))
 
 
 def _lanes_at(context: Any, builder: Any, kind: Any, array: Any, start: Any) -> Any:

@@ -1,0 +1,1 @@
+"""Our methods against their peers: `python -m benchmarks`."""
