@@ -25,7 +25,7 @@ def model_and_rows(model: object, table: Table) -> tuple[Model, pd.DataFrame]:
 
 def rows_for(model: Model, table: Table, place: str) -> pd.DataFrame:
     """The model's inputs in the model's order: by name from a frame, by position from an array."""
-    frame, features = _named(table, place), model.features
+    frame, features = _named(table, place).rename(columns=str), model.features
     if not isinstance(table, pd.DataFrame) and frame.shape[1] == len(features):
         return frame.set_axis(features, axis=1)
     for name in features:
@@ -42,8 +42,8 @@ def _named(table: Table, place: str) -> pd.DataFrame:
     frame = pd.DataFrame(table)
     if frame.empty:
         raise InputError(place, "The table is empty.", "Pass at least one row.")
-    if frame.columns.has_duplicates:
-        name = frame.columns[frame.columns.duplicated()][0]
+    if (names := frame.columns.map(str)).has_duplicates:
+        name = names[names.duplicated()][0]
         raise InputError(place, f"Two columns are named '{name}'.", "Rename or drop one of them.")
     return frame
 

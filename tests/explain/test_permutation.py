@@ -66,8 +66,8 @@ def test_a_change_of_unit_leaves_importance_alone():
 def test_equals_scikit_learn_given_its_orders(seed, case):
     estimator, classes, loss, scoring = case
     frame, y = sample(seed)
-    # As text, "10" sorts before "2".
-    y = (y.argsort().argsort() * classes // len(y)).astype(str) if classes else y
+    y = (y.argsort().argsort() * classes // len(y)) if classes else y
+    y = y.astype(str) if classes > 2 else y  # as text, "10" sorts before "2"
     model, weights = estimator.fit(frame, y), np.random.default_rng(seed).random(len(y))
     theirs = inspection.permutation_importance(
         model, frame, y, scoring=scoring, n_repeats=2, random_state=0, sample_weight=weights

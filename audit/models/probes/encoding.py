@@ -51,16 +51,19 @@ def take_apart(model: Model) -> Parts | None:
     if is_a(model, "XGBoostModel", "LightGBMModel"):
         return Parts(partial(matrix, forms=adapter._forms), 0, [], model.native)
     if is_a(model, "CatBoostModel"):
-        return Parts(partial(_for_catboost, model.native), 0, [], model.native)
+        return Parts(partial(_for_catboost, adapter), 0, [], model.native)
     return None
 
 
-def _for_catboost(native: Any, table: pd.DataFrame) -> pd.DataFrame:
-    from audit.models.catboost_model import _hashable
-
-    levelled = {name: _hashable(table[name]) for name in table.columns[native.get_cat_feature_indices()]}
-    others = {name: numbers(column) for name, column in table.items() if name not in levelled}
-    return pd.DataFrame(levelled | others, columns=table.columns).set_axis(native.feature_names_, axis=1)
+def _for_catboost(adapter: Any, table: pd.DataFrame) -> pd.DataFrame:
+    spellings = adapter._spellings
+    columns = {
+        name: spellings[position].spell(column) if position in spellings else numbers(column)
+        for position, (name, (_, column)) in enumerate(
+            zip(adapter.native.feature_names_, table.items(), strict=True)
+        )
+    }
+    return pd.DataFrame(columns, copy=False)
 
 
 def _transform(prepare: Callable[[pd.DataFrame], Any], transformers: list[Any], table: pd.DataFrame) -> Any:
