@@ -3,14 +3,16 @@
 from collections.abc import Mapping, Sequence
 
 import numpy as np
-import pandas as pd
 
 from audit.arrays import Ints
 from audit.context import Context, once
+from audit.models.probes import stack
 from audit.stats.realism import Realism
 from audit.subject import Rows
+from audit.words import Words
 
 ROWS_OF_A_TABLE = 3_000
+FEWEST_HELD_OUT = 100  # with fewer, the training rows help to set the bar
 SHUFFLED_ROWS = (300, 2_000)  # for the widest tables, and for narrow ones
 SHUFFLED_CELLS = 12_000_000
 
@@ -19,15 +21,25 @@ SHUFFLED_CELLS = 12_000_000
 def realism(context: Context) -> Realism:
     """Learnt from a sample of the held-out and training rows. About 5% of the held-out ones count."""
     subject, seed = context.subject, context.seed("realism")
-    samples = [
-        weighty(rows).sample(ROWS_OF_A_TABLE, seed)
-        for rows in (subject.holdout, subject.train)
-        if rows is not None
-    ]
-    frame = pd.concat([subject.inputs(rows) for rows in samples], ignore_index=True)
+    holdout = weighty(subject.holdout)
+    tables = [holdout] if subject.train is None else [holdout, weighty(subject.train)]
+    samples = [rows.sample(ROWS_OF_A_TABLE, seed) for rows in tables]
+    frame = stack(*map(subject.inputs, samples))
     weights = np.concatenate([rows.weights_or_ones / rows.weights_or_ones.mean() for rows in samples])
     order = np.random.default_rng(seed).permutation(len(frame))
-    return Realism(frame.iloc[order], weights[order], held_out=order < len(samples[0]))
+    judge = Realism(frame.iloc[order], weights[order])
+    if len(holdout) >= FEWEST_HELD_OUT:
+        # A second sample: as many of its rows were learnt from as of any that a check will take.
+        rows = holdout.sample(ROWS_OF_A_TABLE, seed + 1)
+        judge.calibrate(subject.inputs(rows), rows.weights_or_ones)
+    return judge
+
+
+def yardstick(words: Words, usual: float | None) -> str:
+    """The sentence that says what "unlike any real row" means. Give None where it was not calibrated."""
+    if usual is None:
+        return "With so few rows, any mix of values that none of them has counts as unlike any real row."
+    return f"By the same test, {words.percent(usual, 0)} of real held-out rows are unlike the others."
 
 
 def weighty(rows: Rows) -> Rows:
@@ -38,7 +50,7 @@ def weighty(rows: Rows) -> Rows:
 def shuffled_shares(
     context: Context, rows: Rows, orders: Ints, sets: Mapping[str, Sequence[str]]
 ) -> dict[str, float]:
-    """For each set of columns: the share of rows that are unlike any real row once it is put in these orders."""
+    """For each set of columns put in these orders: the share of rows that are unlike any real row."""
     judge, inputs = realism(context), context.subject.inputs(rows)
     most = int(np.clip(SHUFFLED_CELLS // (len(sets) * inputs.shape[1]), *SHUFFLED_ROWS))
     counted, weights = np.flatnonzero(rows.weights_or_ones), rows.weights_or_ones

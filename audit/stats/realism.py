@@ -17,6 +17,7 @@ from audit.stats.ties import linear_ties, rarity, tied_pairs
 from audit.stats.weighted import or_ones, quantiles
 
 USUAL = 0.05  # the share of real rows that count as unlike the others
+FEWEST_ROWS = 20  # of which one is that share
 RANGES = 32
 ORDINARY = np.log(2)  # a mix that is at least half as common as by chance is not strange
 _TIE_BREAK = 1e-6
@@ -40,11 +41,9 @@ class Encoded:
 
 
 class Realism:
-    """Learnt from real rows, in random order and of positive weight. Those marked `held_out` set the bar."""
+    """Learnt from real rows, in random order and of positive weight."""
 
-    def __init__(
-        self, real: pd.DataFrame, weights: Floats | None = None, held_out: Bools | None = None
-    ) -> None:
+    def __init__(self, real: pd.DataFrame, weights: Floats | None = None) -> None:
         weights = or_ones(weights, len(real))
         self.rows, self.columns = len(real), list(real.columns)
         self._bins = [Bins.of(real[name], RANGES) for name in real]
@@ -59,13 +58,19 @@ class Realism:
         pairs = tied_pairs(encoded.codes, self._bins)
         pairs += [(int(column), len(self._bins) + turn) for turn, column in enumerate(tied)]
         codes, bins = self._codes(encoded), self._bins + self._predicted
-        self._ties = [(a, b, rarity(codes[a], codes[b], (bins[a], bins[b]), weights)) for a, b in pairs]
+        self.calibrated = len(real) >= FEWEST_ROWS
+        """If not, any mix of values that no real row has counts."""
+        self._ties = [
+            (a, b, rarity(codes[a], codes[b], (bins[a], bins[b]), weights, leave_out=self.calibrated))
+            for a, b in pairs
+        ]
+        self.calibrate(real, weights)
 
-        chosen = slice(None) if held_out is None else held_out
-        scores, weights = self._strangeness(encoded)[chosen], weights[chosen]
+    def calibrate(self, real: pd.DataFrame, weights: Floats) -> None:
+        """Set the bar so that `USUAL` of these rows count, or fewer where many are the same."""
+        scores = self._strangeness(self.encode(real))
         self._bar = quantiles(scores, [1 - USUAL], weights)[0] + 1e-12
-        self.usual = float(np.average(scores > self._bar, weights=weights))
-        """The share of the real held-out rows that count: under `USUAL` where many rows are the same."""
+        self.usual = float(np.average(scores > self._bar, weights=weights)) if self.calibrated else None
 
     def unlike(self, frame: pd.DataFrame) -> Bools:
         """Which rows are unlike any real row. A row's answer does not depend on the others."""
@@ -115,7 +120,7 @@ def _scale(values: Floats) -> tuple[float, float]:
 
 
 def _alone(codes: Ints, bins: Bins, weights: Floats) -> Floats:
-    """What each bin adds to a row's strangeness: a trace for its distance from the middle, or all if empty."""
+    """What each bin adds to strangeness: a trace for its distance from the middle, or all if it is empty."""
     mass = np.bincount(codes, weights, bins.count)
     table, ranges = np.zeros(bins.count), mass[: bins.ordered]
     if ranges.any():

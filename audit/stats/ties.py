@@ -61,11 +61,11 @@ def linear_ties(standard: Floats) -> tuple[Ints, Floats]:
     return tied, (np.eye(count) - precision / precision.diagonal()[:, None])[tied]
 
 
-def rarity(first: Ints, second: Ints, bins: tuple[Bins, Bins], weights: Floats) -> Floats:
+def rarity(first: Ints, second: Ints, bins: tuple[Bins, Bins], weights: Floats, leave_out: bool) -> Floats:
     """For each pair of bins: the log of how many times rarer it is than if the columns were unrelated.
 
-    The counts are smoothed by the mix of kernels that best predicts each row from the others. One row is
-    taken out of every cell, so that a row which was counted does not vouch for itself.
+    The counts are smoothed by the mix of kernels that best predicts each row from the others. `leave_out`
+    takes one row out of every cell, so that a row which was counted does not vouch for itself.
     """
     shape = bins[0].count, bins[1].count
     cells = first * shape[1] + second
@@ -73,7 +73,7 @@ def rarity(first: Ints, second: Ints, bins: tuple[Bins, Bins], weights: Floats) 
     own = mass / np.maximum(np.bincount(cells, minlength=mass.size).reshape(shape), 1)
     left, right = _kernels(bins[0]), _kernels(bins[1])
     expected = (left @ mass.sum(axis=1))[:, :, None] * (right @ mass.sum(axis=0))[:, None, :] / mass.sum()
-    seen = np.maximum(left @ mass @ right - own, 0)
+    seen = np.maximum(left @ mass @ right - leave_out * own, 0)
     ratios = np.divide(seen, expected, out=np.ones_like(seen), where=expected > 1e-9)
     ratios = np.concatenate([ratios, np.ones((1, *shape))])
     at_rows, shares = ratios[:, mass > 0], mass[mass > 0] / mass.sum()
