@@ -21,6 +21,7 @@ FEWEST_ROWS = 20  # of which one is that share
 RANGES = 32
 ORDINARY = np.log(2)  # a mix that is at least half as common as by chance is not strange
 _TIE_BREAK = 1e-6
+_HAS_A_PART = 0.1  # a standardized weight in a linear tie
 
 
 @dataclass(frozen=True)
@@ -84,6 +85,13 @@ class Realism:
         taken = np.array([name in columns for name in self.columns])
         return self.unlike_encoded(rows.mixed(donors, taken[:, None]))
 
+    def unlike_changes(self, rows: Encoded, changed: Bools) -> Bools:
+        """The same, but only for what the cells marked in `changed` have a part in.
+
+        A row that was unusual in its other columns all along is not held against the change.
+        """
+        return self._strangeness(rows, changed) > self._bar
+
     def encode(self, frame: pd.DataFrame) -> Encoded:
         """Encode once what will be mixed many times."""
         codes = np.empty((len(self.columns), len(frame)), np.intp)
@@ -104,13 +112,18 @@ class Realism:
         predicted = zip(self._predicted, self._predictions(rows), strict=True)
         return [*rows.codes, *(bins.of_numbers(values) for bins, values in predicted)]
 
-    def _strangeness(self, rows: Encoded) -> Floats:
+    def _strangeness(self, rows: Encoded, changed: Bools | None = None) -> Floats:
         """Among rows that break no tie, those furthest out in all columns at once come first."""
         codes, worst = self._codes(rows), np.full(rows.codes.shape[1], ORDINARY)
+        counts = np.ones((len(self.columns), 1), dtype=bool) if changed is None else changed
+        counts = np.concatenate([counts, (np.abs(self._predictors) > _HAS_A_PART) @ counts])
+        live = counts.any(axis=1)
         for first, second, table in self._ties:
-            np.maximum(worst, table.take(codes[first] * table.shape[1] + codes[second]), out=worst)
-        for own, table in zip(rows.codes, self._alone, strict=True):
-            worst += table.take(own)
+            if live[first] or live[second]:
+                rare = table.take(codes[first] * table.shape[1] + codes[second])
+                np.maximum(worst, rare, out=worst, where=changed is None or counts[first] | counts[second])
+        for at in np.flatnonzero(live[: len(self.columns)]):
+            np.add(worst, self._alone[at].take(codes[at]), out=worst, where=changed is None or counts[at])
         return worst
 
 
