@@ -2,8 +2,8 @@
 
 import hashlib
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -23,13 +23,14 @@ from audit.explain.arguments import (
     rows_for,
     shares,
 )
+from audit.explain.shapley_conditional import Conditional
+from audit.explain.shapley_conditional_regression import NAME as REGRESSION
 from audit.explain.shapley_game import Estimate, Game
 from audit.explain.shapley_marginal import marginal
 from audit.models.base import Model, Scale
 from audit.models.probes import Path, stack
 
-# A rule says what the features that are not yet known are filled with. Each solves a `Game`.
-RULES = {"marginal": marginal}
+RULES = ("marginal", "conditional")
 
 
 @dataclass(frozen=True)
@@ -37,12 +38,13 @@ class ShapleyValues:
     """Rows are the cases, with the index of X. `base_value + values.sum(axis=1)` is `predictions`."""
 
     values: pd.DataFrame
-    standard_errors: pd.DataFrame  # of sampling the orders, for this background; zero where exact
+    standard_errors: pd.DataFrame  # of the sampling or the regression, for this background; zero where exact
     base_value: float
     predictions: "pd.Series[float]"
     exact: bool
     model_rows: "pd.Series[int]"  # mixed rows predicted for each case; zero where a formula gave the values
     path: Path
+    estimators: "pd.Series[str] | None" = None  # conditional rule: "matching" or "additive regression"
 
 
 def shap_values(
@@ -62,8 +64,10 @@ def shap_values(
 ) -> ShapleyValues:
     """Shapley values of each row of X, against every row of the background, with its `weights`.
 
-    They are exact for linear and tree models on a scale where those add up, and for any model whose
+    Marginal values are exact for linear and tree models on a scale where those add up, and for any model whose
     coalitions fit in `budget`, the model rows to spend on a case. Otherwise they are sampled.
+    Conditional values are exact where background rows match the case in every coalition. Otherwise
+    they are estimated from the marginal ones by an additive regression, as `estimators` says.
 
     `target` is the class to explain, by default the last. `groups` makes each named set of columns
     one player, beside the remaining columns. `keys` name the cases and seed their sampling, so that a
@@ -97,7 +101,54 @@ def shap_values(
         leading=leading,
         random=random,
     )
-    return _labelled(RULES[rule](game), game, cases.index, names)
+    found = _labelled(marginal(game), game, cases.index, names)
+    if rule == "marginal":
+        return found
+    conditional = conditional_rule(
+        fitted, reference, scale, seed, target=target, weights=weights, groups=groups
+    )
+    return conditional(cases, found)
+
+
+def conditional_rule(
+    model: Model,
+    background: pd.DataFrame,
+    scale: Scale = "prediction",
+    seed: int = 0,
+    *,
+    target: Level | None = None,
+    weights: ArrayLike | None = None,
+    groups: Groups | None = None,
+    matches: int | None = None,
+) -> Callable[[pd.DataFrame, ShapleyValues], ShapleyValues]:
+    """A function from cases and their marginal values, for these same arguments, to their conditional ones.
+
+    Keep it for further cases: only its first call costs much. `matches` is the fewest rows to average.
+    """
+    output, features = output_for(model, target, scale), model.features
+    rule = Conditional(
+        lambda frame: model.predict(frame, scale)[:, output],
+        background[features],
+        shares(weights, len(background)),
+        _players(model, groups or {})[1],
+        seed,
+        matches,
+    )
+
+    def conditional(cases: pd.DataFrame, found: ShapleyValues) -> ShapleyValues:
+        index, names = found.values.index, found.values.columns
+        values, errors, matched = rule.values(
+            cases[features], found.values.to_numpy(), found.standard_errors.to_numpy()
+        )
+        return replace(
+            found,
+            values=pd.DataFrame(values, index, names),
+            standard_errors=pd.DataFrame(errors, index, names),
+            exact=bool(matched.all()),
+            estimators=pd.Series(np.where(matched, "matching", REGRESSION), index),
+        )
+
+    return conditional
 
 
 def _labelled(estimate: Estimate, game: Game, index: pd.Index, names: list[str]) -> ShapleyValues:
