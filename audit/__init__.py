@@ -6,16 +6,18 @@ from typing import TYPE_CHECKING, Any
 from audit.errors import InputError
 
 if TYPE_CHECKING:
-    from audit.api import Audit, load, run
+    from audit.api import Audit, diff, load, run
+    from audit.verification import verify
 
 __version__ = "0.1.0"
-__all__ = ["Audit", "InputError", "load", "run"]
+__all__ = ["Audit", "InputError", "diff", "load", "run", "verify"]
+_HOMES = {"verify": "audit.verification"}
 
 
 def __getattr__(name: str) -> Any:
     # Importing on first use keeps `audit --help` quick.
     if name in __all__:
-        return getattr(import_module("audit.api"), name)
+        return getattr(import_module(_HOMES.get(name, "audit.api")), name)
     if name == "explain":
         return import_module("audit.explain")
     raise AttributeError(f"module 'audit' has no attribute {name!r}")

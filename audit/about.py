@@ -1,8 +1,8 @@
 """What was audited: the facts that sentences and reports draw on, saved with the results."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, StringConstraints
 
 from audit.spec.governance import ModelRecord
 from audit.spec.model import Decision, Feature, Noun
@@ -50,3 +50,8 @@ class About(Record):
     """What was taken for granted about the model."""
     record: ModelRecord = ModelRecord()
     style: Style = Style()
+    logo: Annotated[str, StringConstraints(pattern=r"^data:image/(png|svg\+xml);base64,[\w+/=]+$")] | None = (
+        None
+    )
+    templates: dict[str, str] = {}
+    """The text of the style's own templates, by name."""

@@ -34,8 +34,16 @@ def listed_files(folder: Path) -> dict[str, str]:
     )
 
 
+def _recorded(folder: Path, key: str) -> object:
+    return json.loads((folder / MANIFEST).read_bytes()).get(key) if listed_files(folder) else None
+
+
+def rendered_with(folder: Path) -> object:
+    return _recorded(folder, "rendered_with")
+
+
 def spec_path(folder: Path) -> Path | None:
-    way = json.loads((folder / MANIFEST).read_bytes()).get("spec") if listed_files(folder) else None
+    way = _recorded(folder, "spec")
     return Path(os.path.normpath(folder.resolve() / way)) if isinstance(way, str) else None
 
 
@@ -69,11 +77,14 @@ def check_destination(folder: Path, names: Iterable[str]) -> None:
 
 
 @contextmanager
-def publishing(folder: Path, add: bool = False, spec: Path | None = None) -> Iterator[Path]:
+def publishing(
+    folder: Path, add: bool = False, spec: Path | None = None, tools: dict[str, str] | None = None
+) -> Iterator[Path]:
     """Yield an empty folder to write in. On success, its files replace those of the earlier manifest.
 
     With `add`, the earlier files that are not written again stay, under their earlier hashes.
-    The manifest records the way to `spec`, so that `verify` and `letters` can find the inputs.
+    The manifest records the way to `spec`, so that `verify` and `letters` can find the inputs, and the
+    `tools` that rendered the reports.
     """
     check_destination(folder, ())
     fresh = not folder.exists()
@@ -85,7 +96,13 @@ def publishing(folder: Path, add: bool = False, spec: Path | None = None) -> Ite
         yield stage
         hashes = (listed_files(folder) if add else {}) | {n: sha256(stage / n) for n in _files_in(stage)}
         spec = spec or (spec_path(folder) if add else None)
-        manifest = json.dumps({"spec": _way(folder, spec), "files": dict(sorted(hashes.items()))}, indent=1)
+        if add and isinstance(earlier := rendered_with(folder), dict):
+            tools = earlier | (tools or {})
+            tools = tools if earlier.items() <= tools.items() else None  # no one set of tools made them all
+        elif add:
+            tools = None
+        facts = {"spec": _way(folder, spec), "rendered_with": tools, "files": dict(sorted(hashes.items()))}
+        manifest = json.dumps(facts, indent=1)
         names = _files_in(stage)
         (stage / MANIFEST).write_text(manifest + "\n", encoding="utf-8")
         if fresh:

@@ -28,6 +28,16 @@ def workers(count: int | None) -> Iterator[None]:
         _jobs.reset(token)
 
 
+@contextmanager
+def reproducibly(count: int | None) -> Iterator[None]:
+    """BLAS adds in an order that depends on its threads, so it gets one; callers spread their own work."""
+    import scipy.linalg  # noqa: F401  (only a library that is loaded can be limited)
+    from threadpoolctl import threadpool_limits
+
+    with workers(count), threadpool_limits(1, "blas"):
+        yield
+
+
 def thread_map(function: Callable[[T], R], items: Iterable[T]) -> list[R]:
     """`map` over threads, in order. Work nested inside a piece runs on that piece's thread.
 

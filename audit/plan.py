@@ -7,6 +7,7 @@ from typing import Any, cast, get_args
 
 from audit.columns import Column
 from audit.errors import InputError, suggest
+from audit.house import with_templates_listed
 from audit.policy import Enforcer
 from audit.provenance import file_key
 from audit.registry import CheckType, known_checks
@@ -100,6 +101,7 @@ def plan_from(
         _check_names(enforcer.policy.checks, enforcer.source, ("checks",), by_key=True)
         _check_names(enforcer.policy.require, enforcer.source, ("require",), by_key=False)
         spec = enforcer.spec(spec, source)
+    spec = spec.model_copy(update={"style": with_templates_listed(spec.style, source)})
     if audiences:
         spec = spec.model_copy(update={"audiences": _chosen(spec, audiences)})
     readers = _readers(spec, source)

@@ -8,6 +8,7 @@ from pydantic import Field
 
 from audit.errors import InputError
 from audit.provenance import sha256
+from audit.results import PolicyUse
 from audit.spec.fields import AnyCase, Keys, Many, Text, looser
 from audit.spec.governance import Requirement, Waiver
 from audit.spec.model import Decision, Feature, Spec
@@ -65,6 +66,15 @@ class Enforcer:
         if not source.content:
             raise InputError(source.place(), "It holds no keys.", "Write at least `title: ...`.")
         return cls(validate(Policy, source.content, source), source, sha256(path), path.name)
+
+    @classmethod
+    def stored(cls, used: PolicyUse) -> "Enforcer":
+        source = Source(used.content, Path(used.name))
+        return cls(validate(Policy, used.content, source), source, used.sha256, used.name)
+
+    def use(self) -> PolicyUse:
+        content = self.policy.model_dump(mode="json", exclude_defaults=True)
+        return PolicyUse(name=self.name, sha256=self.sha256, content=content, overruled=self.overruled)
 
     def requires(self, check: str) -> bool:
         if check == "requirements" and self.policy.record:

@@ -44,6 +44,7 @@ def provenance(plan: "Plan", subject: "Subject", date: datetime.date) -> Provena
         "spec": sha256(source.path or resolved),
         "model": sha256(source.folder / str(spec.model.path)) if from_file else None,
         "tables": tables,
+        "cases": _cases(subject),
         "versions": _versions(subject),
         "spec_name": source.path.name if source.path else None,
         "live": bool(subject.live) or source.path is None,
@@ -55,6 +56,16 @@ def provenance(plan: "Plan", subject: "Subject", date: datetime.date) -> Provena
         json.dumps(facts, sort_keys=True, default=str).encode() + resolved + policy + behaviour
     )
     return Provenance.model_validate({**facts, "fingerprint": fingerprint})
+
+
+def _cases(subject: "Subject") -> str:
+    import numpy as np
+    import pandas as pd
+
+    rows = subject.holdout
+    ids = rows.ids if rows.keys.id else rows.positions
+    frame = pd.DataFrame({"id": ids, "outcome": rows.target, "weight": rows.weights_or_ones})
+    return sha256(np.sort(pd.util.hash_pandas_object(frame, index=False)).astype("<u8").tobytes())
 
 
 def _versions(subject: "Subject") -> dict[str, str]:

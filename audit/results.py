@@ -135,6 +135,8 @@ class Provenance(Record):
     model: str | None
     """SHA-256 of the model's file. Null for a live object, an import or a column of scores."""
     tables: dict[str, str]
+    cases: str
+    """SHA-256 of the held-out rows' ids, outcomes and weights, in any order."""
     versions: dict[str, str]
     spec_name: str | None
     live: bool
@@ -184,6 +186,9 @@ class Results(Record):
     @property
     def incomplete(self) -> bool:
         return any(check.status == "error" or check.configured for check in self.gaps)
+
+    def without_templates(self) -> Self:
+        return self.model_copy(update={"about": self.about.model_copy(update={"templates": {}})})
 
     @model_validator(mode="after")
     def _verdict_follows(self) -> Self:

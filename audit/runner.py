@@ -2,26 +2,30 @@
 
 import datetime
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
+from audit.about import Record
 from audit.checks.performance import Performance
+from audit.cluster import Cluster
 from audit.context import Context
 from audit.contract import Check
 from audit.errors import InputError, NotAssessed
 from audit.plan import Plan, Step
 from audit.provenance import provenance
 from audit.registry import known_checks
-from audit.results import NOT_ASKED, UNRELIABLE, CheckResult, Finding, PolicyUse, Results, verdict_of, worst
+from audit.results import NOT_ASKED, UNRELIABLE, CheckResult, Finding, Results, verdict_of, worst
 from audit.subject import Subject
 from audit.waivers import apply_waivers
 from audit.words import Words
 
 Progress = Callable[[str], None]
+Checks = dict[str, Check[Any, Any]]
+Outcome = tuple[CheckResult, Record | None]
 log = logging.getLogger("audit")
 
 
-def prepare_checks(plan: Plan, subject: Subject) -> tuple[dict[str, Check[Any, Any]], dict[str, CheckResult]]:
+def prepare_checks(plan: Plan, subject: Subject) -> tuple[Checks, dict[str, CheckResult]]:
     """Let every check refuse bad input before any of them measures. Also gives those that cannot run."""
     context = Context(plan.spec, plan.source, subject, Words(subject.about), plan.enforcer)
     checks = {step.check.name: step.check(step.options, context) for step in plan.steps}
@@ -36,18 +40,17 @@ def prepare_checks(plan: Plan, subject: Subject) -> tuple[dict[str, Check[Any, A
     return checks, stopped
 
 
-def run_plan(plan: Plan, subject: Subject, date: datetime.date, progress: Progress) -> Results:
+def run_plan(
+    plan: Plan, subject: Subject, date: datetime.date, progress: Progress, remote: Cluster | None = None
+) -> Results:
     checks, done = prepare_checks(plan, subject)
-    for step in plan.steps:
+    steps = {step.check.name: step for step in plan.steps if step.check.name not in done}
+    outcomes = _on_cluster(steps, checks, remote) if remote else _here(steps, checks)
+    for name, step in steps.items():
         progress(step.check.title)
-        if step.check.name not in done:
-            done[step.check.name] = run_step(step, checks[step.check.name])
-    policy, waivers, ignored = None, plan.spec.waivers, []
-    if enforcer := plan.enforcer:
-        content = enforcer.policy.model_dump(mode="json", exclude_defaults=True)
-        policy = PolicyUse(
-            name=enforcer.name, sha256=enforcer.sha256, content=content, overruled=enforcer.overruled
-        )
+        done[name] = next(outcomes)[0]
+    enforcer, waivers, ignored = plan.enforcer, plan.spec.waivers, []
+    if enforcer:
         waivers, ignored = enforcer.policy.waivers, waivers
     done, uses = apply_waivers(done, waivers, ignored, date)
     return Results(
@@ -55,7 +58,7 @@ def run_plan(plan: Plan, subject: Subject, date: datetime.date, progress: Progre
         about=subject.about,
         provenance=provenance(plan, subject, date),
         readers=plan.readers,
-        policy=policy,
+        policy=enforcer.use() if enforcer else None,
         waivers=uses,
         loosened=plan.loosened(),
         checks={name: done[name] for name in known_checks() if name in done},
@@ -63,13 +66,41 @@ def run_plan(plan: Plan, subject: Subject, date: datetime.date, progress: Progre
     )
 
 
-def run_step(step: Step, check: Check[Any, Any]) -> CheckResult:
+def _reads(step: Step) -> set[str]:
+    """The checks whose results a step sees: no others, so that its own cannot depend on the audiences."""
+    return {*step.check.needs, "performance"} - {step.check.name} if step.enabled else set()
+
+
+def _here(steps: dict[str, Step], checks: Checks) -> Iterator[Outcome]:
+    outcomes: dict[str, Outcome] = {}
+    for name, step in steps.items():
+        outcomes[name] = run_step(checks, step, {n: outcomes[n] for n in _reads(step) if n in outcomes})
+        yield outcomes[name]
+
+
+def _on_cluster(steps: dict[str, Step], checks: Checks, remote: Cluster) -> Iterator[Outcome]:
+    """Each check is a task that starts when those it reads are done."""
+    shared, tasks = remote.share(checks), {}
+    for name, step in steps.items():
+        earlier = {n: tasks[n] for n in _reads(step) if n in tasks}
+        tasks[name] = remote.start(run_step, shared, step, earlier)
+    for name, task in tasks.items():
+        try:
+            yield task.result()
+        except Exception as error:  # such as a task that killed every worker it was given to
+            yield _stopped(steps[name], error), None
+
+
+def run_step(checks: Checks, step: Step, earlier: dict[str, Outcome]) -> Outcome:
+    check = checks[step.check.name]
     if not step.enabled:
-        return _without_result(step, "not_run", NOT_ASKED, check.enabled_by)
+        return _without_result(step, "not_run", NOT_ASKED, check.enabled_by), None
+    check.context.measured = {name: found for name, (_, found) in earlier.items() if found is not None}
     try:
-        return _measure_and_judge(step, check)
+        result = check.measure()
+        return _judged(step, check, result), result
     except Exception as error:  # one check's crash must not take the others' results with it
-        return _stopped(step, error)
+        return _stopped(step, error), None
 
 
 def _stopped(step: Step, error: Exception) -> CheckResult:
@@ -80,8 +111,7 @@ def _stopped(step: Step, error: Exception) -> CheckResult:
     return _without_result(step, "error", reason, "Run the audit with --debug to see where.")
 
 
-def _measure_and_judge(step: Step, check: Check[Any, Any]) -> CheckResult:
-    result = check.measure()
+def _judged(step: Step, check: Check[Any, Any], result: Record) -> CheckResult:
     judgement = check.judge(result)
     findings = judgement.findings if step.deciding else [_as_note(f) for f in judgement.findings]
     limits, plain = judgement.limits, judgement.plain
@@ -89,7 +119,6 @@ def _measure_and_judge(step: Step, check: Check[Any, Any]) -> CheckResult:
     if check.explains and performance and not performance.beats_baseline:
         limits = [UNRELIABLE, *limits]
         plain = plain and plain.model_copy(update={"limits": [UNRELIABLE, *plain.limits]})
-    check.context.measured[check.name] = result
     return CheckResult(
         **_heading(step),
         status=worst(finding.severity for finding in findings),

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 from audit.about import About
 from audit.metric_names import METRICS
 from audit.spec.model import Feature
+from audit.spec.style import DATE_PARTS
 
 _PREFIX_UNITS = frozenset("$€£¥₹")
 _MOST_DECIMALS = 12
@@ -57,6 +58,8 @@ class Words:
     def __init__(self, about: About) -> None:
         self.about = about
         self.one, self.many = about.noun.one, about.noun.many
+        example = about.style.numbers.replace(" ", "\N{NO-BREAK SPACE}").replace("'", "’")
+        self._separators = str.maketrans(",.", example[1] + example[5])
 
     def number(self, value: float, digits: int = 3, decimals: int | None = None, signed: bool = False) -> str:
         """So many significant digits, with no trailing zeros; or exactly so many decimals."""
@@ -65,7 +68,9 @@ class Words:
         text = f"{abs(rounded):,.{max(places, 0)}f}"
         if decimals is None and "." in text:
             text = text.rstrip("0").rstrip(".")
-        return ("−" if rounded < 0 else "+" if signed and rounded > 0 else "") + text
+        return ("−" if rounded < 0 else "+" if signed and rounded > 0 else "") + text.translate(
+            self._separators
+        )
 
     def count(self, value: float, one: str | None = None, many: str | None = None) -> str:
         """ "1,204", or with a noun "1,204 rows"."""
@@ -92,7 +97,9 @@ class Words:
         return f"{self.number(low, decimals=places)} to {self.number(high, decimals=places)}"
 
     def date(self, day: datetime.date) -> str:
-        return f"{day.day} {day:%B %Y}"
+        parts = {"D": day.day, "DD": f"{day:%d}", "M": day.month, "MM": f"{day:%m}", "YYYY": day.year}
+        parts |= {"MMM": f"{day:%b}", "MMMM": f"{day:%B}"}
+        return DATE_PARTS.sub(lambda part: str(parts[part[0]]), self.about.style.dates)
 
     def feature(self, column: str) -> Feature:
         return self.about.features.get(column) or Feature()

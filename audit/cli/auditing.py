@@ -23,6 +23,9 @@ policy_option = click.option(
 jobs_option = click.option(
     "--jobs", type=click.IntRange(1, 1024), metavar="N", help="Cores to use; all by default."
 )
+scheduler_option = click.option(
+    "--scheduler", metavar="ADDRESS", help="Run on an existing Dask cluster, such as tcp://HOST:8786."
+)
 
 
 def run_audit(
@@ -33,6 +36,7 @@ def run_audit(
     audiences: Sequence[str] = (),
     trust_code: bool = False,
     policy: Path | None = None,
+    scheduler: str | None = None,
 ) -> Exit:
     from audit.api import execute
     from audit.cli.terminal import print_summary, progress_bar
@@ -44,7 +48,7 @@ def run_audit(
     check_destination(out or spec.parent / "reports", fixed_names(plan.readers, wanted) if out else ())
     missing = None
     with progress_bar(1 + len(plan.steps) + len(plan.readers)) as progress:
-        audit = execute(plan, trust_code=trust_code, jobs=jobs, progress=progress)
+        audit = execute(plan, trust_code=trust_code, jobs=jobs, scheduler=scheduler, progress=progress)
         results = audit.results
         folder = out or spec.parent / "reports" / f"{spec.stem}-{results.provenance.fingerprint[:10]}"
         try:
@@ -72,6 +76,7 @@ def run_audit(
     "--fail-on", type=click.Choice(["review", "fail"]), default="review", help="With fail, review exits 0."
 )
 @jobs_option
+@scheduler_option
 @debug_option
 def run(
     spec: Path,
@@ -82,9 +87,10 @@ def run(
     trust_code: bool,
     fail_on: str,
     jobs: int | None,
+    scheduler: str | None,
 ) -> None:
     """Audit the model that SPEC names, and write the reports."""
-    code = run_audit(spec, out, formats, jobs, audiences, trust_code, policy)
+    code = run_audit(spec, out, formats, jobs, audiences, trust_code, policy, scheduler)
     raise click.exceptions.Exit(Exit.PASS if code == Exit.REVIEW and fail_on == "fail" else code)
 
 
@@ -109,12 +115,13 @@ def demo(name: str, out: Path | None, formats: str, jobs: int | None) -> None:
 @click.argument("results", type=PATH)
 @click.option("--out", type=PATH, metavar="DIR", help="The default is the results' own folder.")
 @format_option
+@trust_option
 @jobs_option
 @debug_option
-def render(results: Path, out: Path | None, formats: str, jobs: int | None) -> None:
+def render(results: Path, out: Path | None, formats: str, trust_code: bool, jobs: int | None) -> None:
     """Write the reports again from a results.json, with no model or table."""
     from audit.api import render_saved
     from audit.cli.terminal import print_files
 
-    folder, names = render_saved(results, out, formats, jobs)
+    folder, names = render_saved(results, out, formats, jobs, trust_code)
     print_files(folder, names)

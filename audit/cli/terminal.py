@@ -6,10 +6,12 @@ from pathlib import Path
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
-from rich.table import Table
+from rich.table import Column, Table
 from rich.text import Text
 
-from audit.results import Results
+from audit.changes import Changes
+from audit.render.comparison import tables
+from audit.results import Exhibit, Results
 from audit.words import printable
 
 _COLOURS = {"pass": "bold green", "review": "bold yellow", "fail": "bold red", "note": "dim"}
@@ -17,7 +19,7 @@ _MOST_FILES = 14
 
 
 @contextmanager
-def progress_bar(steps: int) -> Iterator[Callable[[str], None]]:
+def progress_bar(steps: int | None) -> Iterator[Callable[[str], None]]:
     """Yield a function to call as each step starts. Without a terminal, it prints a line for each."""
     console = Console(stderr=True)
     if not console.is_terminal:
@@ -25,7 +27,7 @@ def progress_bar(steps: int) -> Iterator[Callable[[str], None]]:
         return
     columns = BarColumn(), TimeElapsedColumn(), TextColumn("{task.description}", markup=False)
     with Progress(*columns, console=console, transient=True) as bar:
-        task = bar.add_task("", total=steps + 1)
+        task = bar.add_task("", total=steps and steps + 1)
         yield lambda step: bar.update(task, advance=1, description=step, refresh=True)
 
 
@@ -47,6 +49,23 @@ def print_summary(results: Results, folder: Path, files: Sequence[str]) -> None:
     if rows.row_count:
         console.print(rows)
     print_files(folder, files)
+
+
+def print_changes(changes: Changes) -> None:
+    console, found = Console(highlight=False), tables(changes, whole=True)
+    console.print(Text(f"{changes.headline}.", _COLOURS[changes.new.verdict]))
+    console.print(Text(f"{changes.summary}\n{changes.rows}"))
+    findings = Exhibit(
+        caption="Findings.",
+        header=["Change", "Finding"],
+        rows=[[f.state, f.message] for f in changes.findings],
+    )
+    for exhibit in (findings, found.metrics, found.reliance, found.settings):
+        if exhibit.rows:
+            table = Table(*(Column(name, overflow="fold") for name in exhibit.header), box=None)
+            for row in exhibit.rows:
+                table.add_row(*(Text(printable(cell)) for cell in row))
+            console.print(Text(f"\n{exhibit.caption}"), table)
 
 
 def print_files(folder: Path, files: Sequence[str]) -> None:

@@ -1,10 +1,11 @@
 """From saved results to charts, HTML and PDF. Nothing here sees a model or a table."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from audit.errors import InputError, suggest
 
-FORMATS = ("html", "pdf", "json")
+PIPELINE_FILES = {"junit": "junit.xml", "markdown": "summary.md"}
+FORMATS = ("html", "pdf", "json", *PIPELINE_FILES)
 DEFAULT_FORMATS = ("html", "pdf")
 
 
@@ -18,3 +19,9 @@ def check_formats(formats: str | Iterable[str]) -> frozenset[str]:
     for name in sorted(wanted - set(FORMATS)):
         raise InputError("--format", f"There is no format '{name}'.", suggest(name, FORMATS))
     return wanted
+
+
+def formats_of(names: Collection[str]) -> set[str]:
+    """The formats that an audit's files were written in."""
+    pages = {form for form in DEFAULT_FORMATS if any(name.endswith(f".{form}") for name in names)}
+    return {"json", *pages, *(form for form, name in PIPELINE_FILES.items() if name in names)}

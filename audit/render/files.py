@@ -3,11 +3,17 @@
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import yaml
 
-from audit.render import PdfUnavailable
+from audit.render import PIPELINE_FILES, PdfUnavailable
+from audit.render.pipelines import junit, markdown
 from audit.results import Reader, Results
+from audit.spec.style import Style
+
+if TYPE_CHECKING:
+    from audit.render.pages import Page
 
 RESULTS, RESOLVED_SPEC = "results.json", "spec.resolved.yaml"
 
@@ -22,6 +28,21 @@ class Written:
         (folder / name).write_bytes(content)
         self.names.append(name)
 
+    def add_page(self, folder: Path, page: "Page", style: Style, formats: Collection[str]) -> None:
+        """A PDF that cannot be made stops no other file: its HTML is written, and the first failure kept."""
+        from audit.render.pages import style_sheet
+        from audit.render.pdf import to_pdf
+
+        made = False
+        try:
+            if "pdf" in formats:
+                self.add(folder, f"{page.stem}.pdf", to_pdf(page.body, style_sheet(style)))
+                made = True
+        except PdfUnavailable as failure:
+            self.failure = self.failure or failure
+        if "html" in formats or not made:
+            self.add(folder, f"{page.stem}.html", page.html(style).encode())
+
     def raise_if_incomplete(self) -> None:
         if self.failure:
             raise self.failure
@@ -33,6 +54,7 @@ def fixed_names(readers: list[Reader], formats: Collection[str]) -> list[str]:
     return [
         RESULTS,
         RESOLVED_SPEC,
+        *(name for form, name in PIPELINE_FILES.items() if form in formats),
         *(f"{page}.{form}" for page in pages for form in ("html", "pdf") if form in formats),
     ]
 
@@ -50,26 +72,22 @@ def write_results(results: Results, folder: Path) -> list[str]:
 
 
 def write_reports(
-    results: Results, folder: Path, formats: Collection[str], progress: Callable[[str], None]
+    results: Results,
+    folder: Path,
+    formats: Collection[str],
+    progress: Callable[[str], None],
+    trust_code: bool,
 ) -> Written:
-    """A PDF that cannot be made stops no other file; the answer holds the first such failure."""
     written = Written()
-    if "html" not in formats and "pdf" not in formats:
-        return written
-    from audit.render.pages import Renderer, style_sheet
-    from audit.render.pdf import to_pdf
+    for form, write in (("junit", junit), ("markdown", markdown)):
+        if form in formats:
+            written.add(folder, PIPELINE_FILES[form], write(results))
+    if "html" in formats or "pdf" in formats:
+        from audit.render.pages import Renderer
 
-    renderer, style = Renderer(results), results.about.style
-    for reader in results.readers:
-        progress(f"Writing for the {reader.name}")
-        for page in renderer.pages(reader):
-            made = False
-            try:
-                if "pdf" in formats:
-                    written.add(folder, f"{page.stem}.pdf", to_pdf(page.body, style_sheet(style)))
-                    made = True
-            except PdfUnavailable as failure:
-                written.failure = written.failure or failure
-            if "html" in formats or not made:
-                written.add(folder, f"{page.stem}.html", page.html(style).encode())
+        renderer = Renderer(results, trust_code)
+        for reader in results.readers:
+            progress(f"Writing for the {reader.name}")
+            for page in renderer.pages(reader):
+                written.add_page(folder, page, results.about.style, formats)
     return written

@@ -4,23 +4,19 @@ import base64
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache, partial
-from pathlib import Path
 from typing import Any
 
 import jinja2
-from markupsafe import Markup
 
-from audit import words as wording
 from audit.errors import InputError, suggest
-from audit.metric_names import METRICS
-from audit.render.bars import axis_for
 from audit.render.charts import chart
+from audit.render.environment import TEMPLATES, environment, require_trust
 from audit.render.names import file_stems
 from audit.render.waterfall import Waterfall
-from audit.results import NOT_ASKED, Reader, Results
+from audit.results import Reader, Results
 from audit.spec.style import Style
+from audit.words import Words
 
-TEMPLATES = Path(__file__).parents[1] / "templates"
 _STYLES = "<!--styles-->"
 
 
@@ -36,35 +32,6 @@ class Page:
         return self.body.replace(_STYLES, f"<style>{''.join(sheets)}</style>", 1)
 
 
-def _text_stays_text(value: Any) -> Any:
-    return wording.printable(value) if isinstance(value, str) and not isinstance(value, Markup) else value
-
-
-@cache
-def _environment() -> jinja2.Environment:
-    environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(TEMPLATES),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        finalize=_text_stays_text,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        auto_reload=False,
-        extensions=["jinja2.ext.do"],
-    )
-    helpers = (
-        wording.capital,
-        wording.decimals_for,
-        wording.join,
-        wording.plural,
-        wording.round_to_sum,
-        axis_for,
-    )
-    environment.globals |= {helper.__name__: helper for helper in helpers}
-    environment.globals |= {"METRICS": METRICS, "NOT_ASKED": NOT_ASKED, "zip": zip}
-    return environment
-
-
 @cache
 def font_faces() -> str:
     return "".join(
@@ -75,7 +42,7 @@ def font_faces() -> str:
 
 
 def _template(name: str, style: Style) -> str:
-    return _environment().get_template(name).render(style=style)
+    return environment().get_template(name).render(style=style)
 
 
 def style_sheet(style: Style) -> str:
@@ -83,10 +50,10 @@ def style_sheet(style: Style) -> str:
 
 
 class Renderer:
-    def __init__(self, results: Results) -> None:
-        words = wording.Words(results.about)
+    def __init__(self, results: Results, trust_code: bool = False) -> None:
+        words, overrides = Words(results.about), results.about.templates
         performance = results.checks["performance"].result or {}
-        self.results = results
+        self.results, self.environment = results, environment(tuple(overrides.items()))
         self.variables: dict[str, Any] = {
             "results": results,
             "about": results.about,
@@ -97,18 +64,36 @@ class Renderer:
             "partial": self._partial,
         }
         self._partials: dict[str, Any] = {}
+        self._ours = None
+        if overrides:
+            require_trust(trust_code, "style.templates")
+            self._ours = Renderer(results.without_templates())
 
     def _partial(self, name: str) -> Any:
         """The macros of a check's own template, or of the one that prints its exhibits."""
         if name not in self._partials:
-            template = _environment().select_template([f"checks/{name}.html", "exhibits.html"])
-            self._partials[name] = template.make_module(self.variables | {"check": self.results.checks[name]})
+            template = self.environment.select_template([f"checks/{name}.html", "exhibits.html"])
+            self._partials[name] = template.make_module(
+                self.variables | {"check": self.results.checks.get(name)}
+            )
         return self._partials[name]
+
+    def fill(self, template: str, **variables: Any) -> str:
+        if self._ours is None:
+            return self.environment.get_template(template).render(self.variables, **variables)
+        from audit.render.kept import require_kept
+
+        try:
+            page = self.environment.get_template(template).render(self.variables, **variables)
+        except (jinja2.TemplateError, RecursionError) as error:
+            remedy = 'Correct it. To build on ours, write {% extends "builtin/NAME.html" %}.'
+            raise InputError("style.templates", f"{template} cannot be filled: {error}.", remedy) from None
+        require_kept(self._ours.fill(template, **variables), page, template.removesuffix(".html"))
+        return page
 
     def _fill(self, reader: Reader, **variables: Any) -> str:
         checks = {name: self.results.checks[name] for name in reader.checks}
-        template = _environment().get_template(f"{reader.like}.html")
-        return template.render(self.variables, reader=reader, checks=checks, **variables)
+        return self.fill(f"{reader.like}.html", reader=reader, checks=checks, **variables)
 
     def letter(self, reader: Reader, case: Mapping[str, Any]) -> str:
         return self._fill(reader, case=case)
@@ -122,11 +107,11 @@ class Renderer:
             yield Page(f"{reader.name}/{stem}", self.letter(reader, case))
 
 
-def first_page(results: Results, audience: str | None) -> str:
+def first_page(results: Results, audience: str | None, trust_code: bool = False) -> str:
     readers = {reader.name: reader for reader in results.readers}
     if audience is not None and audience not in readers:
         raise InputError("audience", f"This audit has no audience '{audience}'.", suggest(audience, readers))
-    renderer = Renderer(results)
+    renderer = Renderer(results, trust_code)
     for reader in [readers[audience]] if audience else readers.values():
         for page in renderer.pages(reader):
             return page.html(results.about.style)

@@ -12,6 +12,7 @@ from audit.about import About, TableFacts
 from audit.columns import Column, Level
 from audit.data.names import fold
 from audit.errors import InputError, suggest
+from audit.house import read_logo, read_templates
 from audit.models import Model, as_model, import_model, load_model
 from audit.plan import Plan
 from audit.subject.outcomes import Source, classes_in_table, read_scores
@@ -26,6 +27,7 @@ ROLES = ("holdout", "train", "current")
 def load_subject(plan: Plan, live: Mapping[str, Any], trust_code: bool) -> Subject:
     """`live` holds the Python objects that stand in for the spec's model and tables, by key."""
     spec, sources = plan.spec, _sources(plan, live)
+    logo, templates = read_logo(spec.style, plan.source), read_templates(spec.style, plan.source, trust_code)
     notes: list[str] = []
     model = _model(plan, live.get("model"), sources["holdout"], trust_code, notes)
     classes = model.classes if model else classes_in_table(plan, sources["holdout"])
@@ -73,6 +75,8 @@ def load_subject(plan: Plan, live: Mapping[str, Any], trust_code: bool) -> Subje
         notes=notes,
         record=spec.record,
         style=spec.style,
+        logo=logo,
+        templates=templates,
     )
     return Subject(about, model, classes, positive, tables, predictions, reader, frozenset(live))
 
