@@ -9,12 +9,12 @@ from pydantic import Field, StringConstraints
 from audit.checks import performance, permutation
 from audit.contract import Check, Finding, InputError, Judgement, Keys, Many, Plain, Record, Reference, Text
 from audit.language.kinds import Kind
+from audit.limits import LONGEST_QUESTION, MOST_QUESTIONS
 from audit.measurements import trials
+from audit.measurements.study_records import Effects
 from audit.spec.fields import AnyCase
 from audit.words import join, plural
 
-MOST_QUESTIONS = 50
-LONGEST_QUESTION = 1_000  # characters
 SMALLEST_IN_SPREADS = 1e-6  # this would already take trillions of rows
 MOST_NAMED = 4
 FLAGGED = ("causal", "unclear")
@@ -26,6 +26,8 @@ SCOPE = (
 CANNOT_TELL = "This audit cannot tell you: it shows how the model predicts, not what a change would do."
 UNPLACED = "It is not clear what this asks. If it asks what a change would do, this audit cannot tell you."
 OVERRULED = "This reads as asking what a change would do, which this audit cannot tell you."
+NO_ESTIMATE = "What was studied so far gives no estimate."
+UNTIED = "A study in this report bears on it, but is not known to answer this very question."
 NOTES = {
     "causal": ("causal-question", "asks what a change would do.", "Run the trial given with its answer."),
     "unclear": ("question-unclear", "could not be placed.", "Reword it, or state its kind in the spec."),
@@ -62,6 +64,14 @@ class Answered(Record):
     """The columns that it names."""
     answer: str
     trial: trials.Trial | None
+    studies: list[int] = []
+    """The studies that are tied to it, as positions in the `effect` check's `studies`."""
+    settled: bool = False
+    """Whether one of them gave an estimate."""
+
+    @property
+    def flagged(self) -> bool:
+        return self.kind in FLAGGED and not self.settled
 
 
 class Answers(Record):
@@ -77,7 +87,7 @@ class CausalQuestionCheck(Check[Options, Answers]):
     title = "Your questions"
     question = "Can this audit answer the question?"
     audiences = ("manager",)
-    needs = ("performance", "permutation")
+    needs = ("performance", "permutation", "effect")
 
     def prepare(self) -> None:
         for position, question in enumerate(self.options.questions):
@@ -93,16 +103,23 @@ class CausalQuestionCheck(Check[Options, Answers]):
                 raise InputError(place, cause, "Give the smallest change that would alter a decision.")
 
     def measure(self) -> Answers:
-        questions = list(map(self._answer, self.options.questions))
+        questions = [self._answer(at, question) for at, question in enumerate(self.options.questions)]
         return Answers(scope=SCOPE, questions=questions, outcome=trials.outcome(self.context))
 
-    def _answer(self, question: Question) -> Answered:
+    def _answer(self, position: int, question: Question) -> Answered:
         from audit.language.mentions import mentioned
         from audit.language.questions import classify
+        from audit.measurements.study_questions import matching, naming, stated_ties
 
         text, read_as, trial = question.text, classify(question.text), None
-        kind, named = question.kind or read_as, mentioned(text, self._columns)
-        if kind == "reliance":
+        effects, tied = self.context.result("effect", Effects), stated_ties(self.context).get(position, [])
+        kind, named = "causal" if tied else question.kind or read_as, mentioned(text, self._columns)
+        tied = (tied or matching(self.context, text)) if effects and kind == "causal" else []
+        accounts = [effects.studies[at].account for at in tied] if effects else []
+        settled = effects is not None and any(effects.studies[at].answered for at in tied)
+        if settled:
+            answer = " ".join(accounts)
+        elif kind == "reliance":
             answer = self._reliance(text)
         elif kind == "performance":
             answer = self._performance(text, named)
@@ -115,9 +132,20 @@ class CausalQuestionCheck(Check[Options, Answers]):
             trial = trials.size(self.context, question.detectable_change)
             proposal = trials.proposal(self.context, text, named, trial)
             answer = f"{CANNOT_TELL if kind == 'causal' else UNPLACED} {proposal}"
+            if effects and (tied or naming(self.context, text)):
+                answer += f" {NO_ESTIMATE if tied else UNTIED}"
         if read_as == "causal" and kind not in FLAGGED:
             answer = f"{OVERRULED} {answer}"
-        return Answered(text=text, kind=kind, read_as=read_as, features=named, answer=answer, trial=trial)
+        return Answered(
+            text=text,
+            kind=kind,
+            read_as=read_as,
+            features=named,
+            answer=answer,
+            trial=trial,
+            studies=tied,
+            settled=settled,
+        )
 
     @cached_property
     def _columns(self) -> dict[str, tuple[str, str]]:
@@ -203,16 +231,22 @@ class CausalQuestionCheck(Check[Options, Answers]):
 
     def judge(self, result: Answers) -> Judgement:
         questions = result.questions
-        flagged = sum(question.kind in FLAGGED for question in questions)
+        flagged = sum(question.flagged for question in questions)
+        settled = sum(question.settled for question in questions)
         if not questions:
             headline = "This audit can say how the model predicts, not what a change would do"
         elif flagged:
             which = f"{flagged} of the {len(questions)} questions" if len(questions) > 1 else "the question"
             headline = f"This audit cannot answer {which}"
+        elif settled:
+            headline = f"A trial or a study answers {plural(settled, 'the question', 'each question')} about a change"
         else:
             headline = f"The {plural(questions, 'question is', 'questions are')} taken to be about the model"
         reference = "The wording of each question, sorted by fixed rules for English."
-        limits = ["What any change would do. The rules can also misread a question."]
+        unstudied = (
+            "What a change would do, beyond the studies shown" if settled else "What any change would do"
+        )
+        limits = [f"{unstudied}. The rules can also misread a question."]
         if result.outcome and flagged:
             reference += " " + trials.basis(self.context, result.outcome)
             limits += trials.limits(self.context, result.outcome)
@@ -227,7 +261,7 @@ class CausalQuestionCheck(Check[Options, Answers]):
     def _findings(self, questions: list[Answered]) -> Iterator[Finding]:
         # A question may name a case, so a finding refers to it by its number.
         for number, question in enumerate(questions, 1):
-            if question.kind in FLAGGED or question.read_as == "causal":
+            if question.flagged or (question.read_as == "causal" and not question.settled):
                 code, message, action = NOTES.get(question.kind, NOTES["overruled"])
                 yield Finding(
                     code=code, severity="note", message=f"Question {number} {message}", action=action

@@ -8,6 +8,7 @@ import skops.io
 
 from audit.demo.example import Example
 from audit.demo.flights import flights
+from audit.demo.trial import trial
 from audit.demo.workload import workload
 from audit.errors import InputError
 from audit.output import listed_files, publishing
@@ -17,6 +18,7 @@ BUILDERS: dict[str, Callable[[], Example]] = {
     "flights": partial(flights, leak=True),
     "flights-fixed": partial(flights, leak=False),
     "workload": workload,
+    "trial": trial,
 }
 
 

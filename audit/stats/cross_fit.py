@@ -1,0 +1,82 @@
+"""Predict each row's arm and outcome from fits that never saw it, or its cluster.
+
+Several learners are tried, and the one with the least out-of-fold loss is kept.
+"""
+
+import warnings
+from collections.abc import Iterator
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import LogisticRegression, RidgeCV
+
+from audit.arrays import Bools, Floats, Ints
+
+FOLDS = 5
+ROWS_FOR_TREES = 2_000  # with fewer, trees lose to the smooth learners
+MOST_FITTED = 20_000  # rows that one learner is fitted on; every row is still predicted
+_MOST_CURVED, _MOST_PAIRED = 30, 16  # terms; with more, the curved basis would be too wide
+_PENALTIES = np.logspace(-2, 5, 15)
+
+
+class CrossFit:
+    def __init__(self, terms: Floats, arms: Ints, weights: Floats, clusters: Ints, seed: int) -> None:
+        self.arms, self.weights, self.seed = arms, weights / weights.mean(), seed
+        self.straight = terms if terms.shape[1] else np.zeros((len(arms), 1))
+        self.curved = _curved(self.straight)
+        rng = np.random.default_rng(seed)
+        # Dealing the clusters out in order of their arm gives every fold its share of each arm.
+        arm_of = np.bincount(clusters, arms) / np.bincount(clusters)
+        self.folds = np.argsort(np.lexsort((rng.random(len(arm_of)), arm_of)))[clusters] % FOLDS
+        self.order = rng.permutation(len(arms))
+
+    def _splits(self, among: Bools) -> Iterator[tuple[Ints, Bools]]:
+        for fold in np.unique(self.folds):
+            held = self.folds == fold
+            fitted = self.order[(among & ~held)[self.order]]
+            first_of_each_arm = np.unique(self.arms[fitted], return_index=True)[1]
+            yield np.union1d(fitted[:MOST_FITTED], fitted[first_of_each_arm]), held
+
+    def _out_of_fold(self, learner: Any, basis: Floats, target: Floats | Ints, among: Bools) -> Floats:
+        by_class = hasattr(learner, "predict_proba")
+        found = np.empty((len(target), self.arms.max() + 1) if by_class else len(target))
+        for fitted, held in self._splits(among):
+            with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # the loss judges it
+                learner.fit(basis[fitted], target[fitted], sample_weight=self.weights[fitted])
+            found[held] = (learner.predict_proba if by_class else learner.predict)(basis[held])
+        return found
+
+    def _trees(self, kind: Any, rows: int) -> list[tuple[Any, Floats]]:
+        trees = kind(max_iter=80, max_depth=4, max_bins=63, early_stopping=False, random_state=self.seed)
+        return [(trees, self.straight)] if rows >= ROWS_FOR_TREES else []
+
+    def chances(self) -> Floats:
+        """Each row's chance of each arm."""
+        settings = ((10, self.straight), (0.05, self.curved), (1, self.curved))
+        learners = [(LogisticRegression(C=c, solver="newton-cholesky"), basis) for c, basis in settings]
+        learners += self._trees(HistGradientBoostingClassifier, len(self.arms))
+        rows, every = np.arange(len(self.arms)), np.ones(len(self.arms), dtype=bool)
+        found = (self._out_of_fold(learner, basis, self.arms, every) for learner, basis in learners)
+        return max(found, key=lambda p: float(self.weights @ np.log(np.maximum(p[rows, self.arms], 1e-6))))
+
+    def outcomes(self, outcome: Floats, arm: int) -> Floats:
+        """Each row's expected outcome, had it been in this arm."""
+        among = self.arms == arm
+        learners = [(RidgeCV(_PENALTIES), basis) for basis in (self.straight, self.curved)]
+        learners += self._trees(HistGradientBoostingRegressor, int(among.sum()))
+        found = (self._out_of_fold(learner, basis, outcome, among) for learner, basis in learners)
+        bounded = (np.clip(expected, outcome.min(), outcome.max()) for expected in found)
+        return min(bounded, key=lambda m: float((self.weights * among) @ (outcome - m) ** 2))
+
+
+def _curved(terms: Floats) -> Floats:
+    """The terms, with five bends each and, where they are few, their products in pairs."""
+    bent = [term for term in terms.T if len(np.unique(term)) > 2][:_MOST_CURVED]
+    knots = [0.1, 0.3, 0.5, 0.7, 0.9]
+    extra = [np.maximum(term - knot, 0) for term in bent for knot in np.unique(np.quantile(term, knots))]
+    if terms.shape[1] <= _MOST_PAIRED:
+        extra += [first * second / 2 for first, second in combinations(np.clip(terms.T, -4, 4), 2)]
+    return np.column_stack([terms, *extra])
