@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from audit.checks.permutation import Reliance
 from audit.contract import Check, Finding, InputError, Judgement, NotAssessed, Plain, Reference
 from audit.errors import suggest
-from audit.measurements.leak_records import Leakage, Options, Sign, Suspicion
+from audit.measurements.leak_records import Leakage, Options, Sign, Suspicion, closest
 from audit.words import capital, plural
 
 MOST_FINDINGS = 3  # further suspicions share one finding
@@ -42,9 +42,12 @@ class LeakageCheck(Check[Options, Leakage]):
         words, headline = self.words, self._headline(result)
         skill = "2·AUC − 1" if self.subject.classes else "R²"
         source = "held-out" if result.rows == result.held_out_rows else "held-out and training"
+        drawn = "a random " * (result.rows == self.options.rows)
         text = (
             f"The timing that the spec declares. Skill alone is {skill} from that one column (0 is a constant, "
-            f"1 is perfect), on {words.count(result.rows)} {source} rows."
+            f"1 is perfect), on {drawn}{words.count(result.rows)} {source} rows."
+            if result.enough
+            else "The timing that the spec declares."
         )
         limits = [
             "Whether a column is really known in time: that is the owner's word. A sign is no proof of a leak, "
@@ -72,7 +75,9 @@ class LeakageCheck(Check[Options, Leakage]):
                 f"be in use. The team stated when {words.count(timed)} of its "
                 f"{words.count(len(result.columns), 'input')} become known.",
                 reference=f"The team's word on timing, and how closely each input follows the outcome in "
-                f"{words.cases(result.rows)}.",
+                f"{words.cases(result.rows)}."
+                if result.enough
+                else "The team's word on timing.",
                 limits=[
                     "Whether the stated timing is true. Only someone who knows the records can confirm it."
                 ],
@@ -81,10 +86,11 @@ class LeakageCheck(Check[Options, Leakage]):
         )
 
     def _not_assessed(self, result: Leakage) -> Iterator[str]:
-        if result.columns[0].used is None:
+        if result.columns[0].reliance is None:
             yield "Which of its inputs the model really uses. It needs the model, and the check of reliance."
-        if result.columns[0].skill_alone is None:
-            yield "Signs of a leak in the tables: there are too few labelled rows. Give at least 30."
+        if not result.enough:
+            rare = ", with 10 outside the commonest class" if self.subject.classes else ""
+            yield f"Signs of a leak: too few rows have an outcome to tell one from luck. Give at least 50{rare}."
         for reason in dict.fromkeys(removal.reason for removal in result.removals if removal.reason):
             names = [
                 name for removal in result.removals if removal.reason == reason for name in removal.features
@@ -103,11 +109,13 @@ class LeakageCheck(Check[Options, Leakage]):
             return f"Only the owner's word on timing clears {cleared}"
         if result.untimed:
             return "The timing of inputs that the model relies on is not stated"
+        if result.enough and not result.easy:
+            return "No input is declared to come too late, and no sign of a leak was found"
         return "No input that the model uses is declared to come too late"
 
     def _cost(self, result: Leakage, columns: list[str]) -> str:
         """What the refit without these columns scored, as a sentence to append."""
-        removal = next((r for r in result.removals if set(columns) <= set(r.removed) and r.score), None)
+        removal = closest(result.removals, columns)
         if removal is None or (score := removal.score) is None:
             return ""
         words, both = self.words, (score.without, score.with_all)
@@ -118,33 +126,41 @@ class LeakageCheck(Check[Options, Leakage]):
         chance = ", a gap that could be chance" if score.low <= 0 <= score.high else ""
         if score.metric == "rmse":
             without, with_all = (words.metric("rmse", value, both) for value in both)
-            return f" Rebuilt without {what}, {model} has a typical error of {without}, against {with_all}{chance}."
+            return (
+                f" Rebuilt without {what}, {model} errs by {without} in place of {with_all} (large misses "
+                f"count extra){chance}."
+            )
         without, with_all = (words.percent(value, decimals=1) for value in both)
-        return f" Rebuilt without {what}, {model} ranks {without} of pairs correctly, against {with_all}{chance}."
+        return (
+            f" Rebuilt without {what}, {model} puts {without} of pairs with different outcomes in the right "
+            f"order, in place of {with_all}{chance}."
+        )
 
     def _declared(self, result: Leakage) -> Iterator[Finding]:
-        late = [row for row in result.columns if row.timing == "after" and row.used is not False]
-        if not late:
-            return
-        columns = [row.name for row in late]
-        names, them = self.words.names(columns, 3), plural(columns, "it", "them")
-        when = f"which {plural(columns, 'is', 'are')} known only after the moment of prediction"
-        if late[0].used:
-            yield Finding(
-                code="leak-declared",
-                severity="fail",
-                features=columns,
-                message=f"The model uses {names}, {when}.{self._cost(result, columns)}",
-                action=f"Remove {them}, refit and audit again.",
-            )
-        else:
-            yield Finding(
-                code="leak-suspected",
-                severity="review",
-                features=columns,
-                message=f"The model may use {names}, {when}. Whether it does could not be tested.",
-                action=f"Give the model itself, or have its maker confirm that it does not read {them}.",
-            )
+        for judgement in ("leak", "suspect"):
+            columns = [
+                row.name for row in result.columns if (row.timing, row.judgement) == ("after", judgement)
+            ]
+            if not columns:
+                continue
+            names, them = self.words.names(columns, 3), plural(columns, "it", "them")
+            when = f"which {plural(columns, 'is', 'are')} known only after the moment of prediction"
+            if judgement == "leak":
+                yield Finding(
+                    code="leak-declared",
+                    severity="fail",
+                    features=columns,
+                    message=f"The model uses {names}, {when}.{self._cost(result, columns)}",
+                    action=f"Remove {them}, refit and audit again.",
+                )
+            else:
+                yield Finding(
+                    code="leak-suspected",
+                    severity="review",
+                    features=columns,
+                    message=f"The model may use {names}, {when}. Whether it does could not be tested.",
+                    action=f"Remove {them} from the inputs, refit and audit again.",
+                )
 
     def _sign(self, sign: Sign) -> str:
         words, columns = self.words, sign.features
@@ -163,6 +179,8 @@ class LeakageCheck(Check[Options, Leakage]):
             "gaps_imply": f"the mere presence or absence of {names} gives away {share} of {words.many} with {level}",
             "flags": f"{names} {plural(columns, 'gives', 'give')} away {share} of {words.many} with {level}",
             "dominant": f"{names} {plural(columns, 'carries', 'carry')} {share} of what the model relies on",
+            "outstanding": f"{names} alone predicts {target} far better than any other input ({scale})",
+            "echo": f"{names} behaves like a blurred copy of {target} ({scale})",
             "identifier": f"the model uses {names}, which looks like a row number or an id",
         }[sign.kind]
 
@@ -215,6 +233,15 @@ class LeakageCheck(Check[Options, Leakage]):
                 message=f"Nobody has stated whether {words.names(result.untimed, 3)} "
                 f"{plural(result.untimed, 'is', 'are')} known at the moment of prediction.",
                 action="Declare `available: before` or `after` for each, or once for all under data.available.",
+            )
+        if idle := [row.name for row in result.columns if row.timing == "after" and row.used is False]:
+            yield Finding(
+                code="late-input-unused",
+                severity="note",
+                features=idle,
+                message=f"The model is given {words.names(idle, 3)}, known only after the moment of prediction, "
+                "but no prediction was seen to depend on that.",
+                action="Remove late columns from the inputs, so that no later refit picks them up.",
             )
         if result.easy:
             yield Finding(

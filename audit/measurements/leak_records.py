@@ -8,17 +8,21 @@ from audit.about import Record
 from audit.spec.fields import Keys, Looser, Many, Text
 
 Bar = Annotated[float, Field(gt=0, le=1), Looser("higher")]
-SignKind = Literal["alone", "sum", "together", "gaps", "flags", "gaps_imply", "dominant", "identifier"]
+SignKind = Literal[
+    "alone", "sum", "together", "gaps", "flags", "gaps_imply", "dominant", "outstanding", "echo", "identifier"
+]
 Standing = Literal["leak", "suspect", "cleared", "untimed", "no_sign", "unused"]
 
 
 class Options(Keys):
     suspects: Many[Text] = Field(default_factory=list)
     """Columns to refit without, whether or not they show a sign."""
-    timing_clears: bool = True
+    timing_clears: Annotated[bool, Looser("higher")] = True
     """Whether a column's own `available: before` lowers a suspicion to a note."""
     reproduces: Bar = 0.9
     """Skill at which one column nearly reproduces the target. Strong honest inputs reach about 0.85."""
+    outstanding: Bar = 0.75
+    """Skill from which one column is a sign if no other comes near. Honest leaders seldom pass 0.65."""
     together: Bar = 0.98
     """The same for two to four columns. It is higher, since a few honest inputs often predict well."""
     gaps: Bar = 0.5
@@ -26,7 +30,8 @@ class Options(Keys):
     purity: Bar = 0.95
     """A flag implies a class when this share of its rows have it, which allows for slips in recording."""
     cover: Bar = 0.5
-    """Such flags are a sign once they account for most of a rare class."""
+    """Such flags or levels are a sign once they account for most of a class; flags with half as many
+    exceptions, for half as much."""
     dominant: Bar = 0.8
     """Share of reliance that is a sign by itself. Honest leading inputs seldom pass three quarters."""
     leading: Bar = 0.5
@@ -35,8 +40,8 @@ class Options(Keys):
     """It confirms when what is left unexplained grows so many times: no other column comes near."""
     rows: Annotated[int, Field(ge=100), Looser("lower")] = 20_000
     """Signs are sought in a seeded sample, which fixes a skill to about 0.01."""
-    refits: Annotated[int, Field(ge=0, le=50), Looser("lower")] = 3
-    """Refits without columns, besides the one on all of them. They are the slow part of an audit."""
+    refits: Annotated[int, Field(ge=0, le=50), Looser("lower")] = 4
+    """Refits besides the one on all columns and those for `suspects`. They are the slow part of an audit."""
     refit_rows: Annotated[int, Field(ge=100), Looser("lower")] = 50_000
     """Training rows for each refit."""
 
@@ -81,6 +86,7 @@ class Suspicion(Record):
     features: list[str]
     signs: list[Sign]
     reproduces: bool
+    """Whether one of the columns nearly reproduces the target, which no stated timing clears."""
     cleared: bool
 
 
@@ -91,7 +97,7 @@ class Row(Record):
     """Whether the column's own entry or `data.available` gives the timing."""
     used: bool | None
     reliance: float | None
-    """Its share, as in `permutation`. Both are null without a model."""
+    """Its share, as in `permutation`. Both are null where use could not be tested."""
     skill_alone: float | None
     signs: list[SignKind]
     removal: int | None
@@ -111,3 +117,11 @@ class Leakage(Record):
     """Row numbers and ids that the model reads, with no clear gain on held-out rows."""
     rows: int
     held_out_rows: int
+    enough: bool = True
+    """Whether there are enough labelled rows, of the rarer classes too, for a sign to be told from luck."""
+
+
+def closest(removals: list[Removal], columns: list[str]) -> Removal | None:
+    """The scored refit that lacks these columns and the fewest others."""
+    fitting = (removal for removal in removals if removal.score and set(columns) <= set(removal.removed))
+    return min(fitting, key=lambda removal: len(removal.removed), default=None)

@@ -3,36 +3,31 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations
-from typing import Any
+from math import comb
 
 import numpy as np
 import pandas as pd
-from scipy.special import bdtrc
 
-from audit.arrays import Bools
+from audit.arrays import Floats
+from audit.measurements.leak_records import Options, Sign, SignKind
 from audit.parallel import thread_map
 from audit.stats.association import association, is_ordered, level_codes
-from audit.stats.skill import (
-    FOLDS,
-    Outcome,
-    as_numbers,
-    lookup_skill,
-    shortest_sum,
-    skill_alone,
-    skill_together,
-)
-from audit.stats.weighted import effective_rows
+from audit.stats.formulas import dividing_pair, links_around, shortest_sum
+from audit.stats.skill import FOLDS, Outcome, as_numbers, skill_alone, skill_together
+from audit.stats.weighted import sample_positions
 from audit.subject import Subject
 
 FEWEST_ROWS = 30  # fewer can be fitted by luck
+LEVEL = 0.01  # the chance that any column of a table reaches its skill by luck
 LEADING = 4  # columns whose pairs are tried
 GOOD_ALONE = 0.6  # three different columns this good make an easy problem
 NEAR_COPY = 0.95  # association at which two columns count as one
 EXACT = 0.995  # even in an easy problem, a measurement is seldom this good
-RARE = 0.4  # the largest share of a class that flags are said to pick out
-GAP_COVER = 0.1  # of a class: gaps that settle fewer cases than this matter little
-BY_LUCK = 1e-6  # small enough for every flag of every column and class
-REPEATS_DUE = 10  # whole numbers that should have repeated this often, and never do, were handed out
+FAR_BETTER = 3  # times less left unexplained
+ASSOCIATION_ROWS = 2_000
+ECHO_SKILL = 0.4  # a fainter echo flatters a score little
+ECHO_LINK = 0.1  # the R² with the other inputs that must be there, and the part of it that may stay
+ECHO_COLUMNS, ECHO_LEVELS, ECHO_ROWS = 15, 6, 5_000
 
 
 @dataclass(frozen=True)
@@ -43,13 +38,19 @@ class Evidence:
     outcome: Outcome
     held_out: int
 
+    def beyond_luck(self, skill: float, width: int = 1) -> bool:
+        """Whether a skill stands after the first step of Holm's correction, over all sets of this width."""
+        tests = comb(self.frame.shape[1], width)
+        return len(self.frame) >= FEWEST_ROWS and self.outcome.luck(skill) * tests < LEVEL
+
 
 def gather(subject: Subject, most: int, seed: int) -> Evidence:
     parts, room = [], most
     for table in filter(None, (subject.holdout, subject.train)):
-        rows = table.labelled
-        rows = (rows if rows.weights is None else rows.take(rows.weights > 0)).sample(room, seed)
-        parts.append(rows)
+        counted = np.flatnonzero(~np.isnan(table.target) & (table.weights_or_ones > 0))
+        rows = table.take(counted[sample_positions(len(counted), room, seed)])
+        if len(rows):
+            parts.append(rows)
         if not (room := room - len(rows)):
             break
     frame = pd.concat([subject.inputs(rows) for rows in parts], ignore_index=True)
@@ -74,131 +75,125 @@ def skills_alone(evidence: Evidence) -> dict[str, float]:
     )
 
 
-def easy_columns(evidence: Evidence, skills: dict[str, float]) -> list[str]:
-    """The columns that each predict well, if at least three of them are no near copies of each other."""
-    good = sorted((name for name in skills if skills[name] >= GOOD_ALONE), key=lambda name: -skills[name])
-    if len(good) < 3:
-        return []
-    links, distinct = association(evidence.frame[good], evidence.outcome.weights), good[:1]
-    for name in good[1:]:
+def _far_better(skill: float, than: float, times: float = FAR_BETTER) -> bool:
+    return times * (1 - skill) < 1 - than
+
+
+def _distinct(evidence: Evidence, ranked: list[str]) -> list[str]:
+    """The columns that are no near copy of an earlier one."""
+    if len(ranked) < 2:
+        return ranked
+    step = -(-len(evidence.frame) // ASSOCIATION_ROWS)
+    links = association(evidence.frame[ranked].iloc[::step], evidence.outcome.weights[::step])
+    distinct = ranked[:1]
+    for name in ranked[1:]:
         if links[name][distinct].max() < NEAR_COPY:
             distinct.append(name)
-    return good if len(distinct) >= 3 else []
+    return distinct
 
 
-def sign(kind: str, columns: Sequence[str], value: float | None, level: int | None = None) -> dict[str, Any]:
-    return {"kind": kind, "features": list(columns), "value": value, "level": level}
+def _ranked(skills: dict[str, float], least: float = 0) -> list[str]:
+    return sorted((name for name in skills if skills[name] >= least), key=lambda name: -skills[name])
 
 
-def joint_signs(
-    evidence: Evidence,
-    skills: dict[str, float],
-    ranked: list[str],
-    groups: list[list[str]],
-    bar: float,
-    alone: float,
-) -> Iterator[dict[str, Any]]:
-    """The first sum, product, pair or group that reproduces the target, and far better than its parts."""
+def easy_columns(evidence: Evidence, skills: dict[str, float], reproduces: float) -> list[str]:
+    """The columns that each predict well, if three of them differ and not all nearly are the target."""
+    good = [name for name in _ranked(skills, GOOD_ALONE) if evidence.beyond_luck(skills[name])]
+    return (
+        good
+        if len(good) >= 3 and skills[good[-1]] < reproduces and len(_distinct(evidence, good)) >= 3
+        else []
+    )
 
-    def adds(columns: Sequence[str], skill: float) -> bool:
-        return skill >= bar and 3 * (1 - skill) < 1 - max(skills[name] for name in columns)
 
-    for columns, skill in _formulas(evidence, ranked, bar):
-        if adds(columns, skill):
-            yield sign("sum", columns, skill)
-            return
+def sign(kind: SignKind, columns: Sequence[str], value: float | None, level: int | None = None) -> Sign:
+    return Sign(kind=kind, features=list(columns), value=value, level=level)
+
+
+def lone_signs(evidence: Evidence, skills: dict[str, float], easy: bool, options: Options) -> Iterator[Sign]:
+    """Columns that nearly reproduce the target, or predict it far better than any other does."""
+    ranked = _ranked(skills)
+    strong = [n for n in ranked if skills[n] >= min(options.outstanding, options.reproduces)]
+    if not (strong := [name for name in strong if evidence.beyond_luck(skills[name])]):
+        return
+    rivals = _distinct(evidence, ranked[: len(strong) + LEADING])[1:]
+    rival = skills[rivals[0]] if rivals else 0
+    for name in strong:
+        skill = skills[name]
+        if skill >= options.reproduces:
+            if not easy or skill >= EXACT or _far_better(skill, rival):
+                yield sign("alone", [name], skill)
+        elif evidence.frame.shape[1] > 2 and _far_better(skill, rival, options.growth):
+            yield sign("outstanding", [name], skill)
+
+
+def echo_sign(evidence: Evidence, skills: dict[str, float]) -> list[Sign]:
+    """The best column, if it follows the other inputs only through the target, as a noisy copy does.
+
+    A cause of the target stays tied to the others once the target is known. Classes are left out: honest
+    measurements of a class echo it in just this way.
+    """
+    outcome, (first, *others) = evidence.outcome, _ranked(skills)[: ECHO_COLUMNS + 1] or [""]
+    if outcome.classes or not others or skills[first] < ECHO_SKILL or not is_ordered(evidence.frame[first]):
+        return []
+    rows = np.flatnonzero(evidence.frame[first].notna())[:ECHO_ROWS]
+
+    def terms(column: pd.Series) -> Floats:
+        if is_ordered(column):
+            return column.rank(pct=True).to_numpy(dtype=float, na_value=0.5)[:, None]
+        return np.eye(ECHO_LEVELS)[level_codes(column, ECHO_LEVELS), :-1]
+
+    frame, target = evidence.frame[[first, *others]].iloc[rows], terms(pd.Series(outcome.values[rows]))[:, 0]
+    table = np.hstack([terms(frame[name]) for name in others])
+    plain, given_target = links_around(terms(frame[first])[:, 0], table, target, outcome.weights[rows])
+    return [sign("echo", [first], skills[first])] * bool(
+        plain >= ECHO_LINK and given_target <= ECHO_LINK * plain
+    )
+
+
+def _adds(evidence: Evidence, skills: dict[str, float], found: Sign, bar: float) -> bool:
+    skill, best = found.value or 0, max(skills[name] for name in found.features)
+    return skill >= bar and _far_better(skill, best) and evidence.beyond_luck(skill, 2)
+
+
+def formula_sign(evidence: Evidence, skills: dict[str, float], columns: list[str], bar: float) -> list[Sign]:
+    """The first sum, product or ratio that reproduces the target, and far better than its parts."""
+    frame, outcome = evidence.frame, evidence.outcome
+    numbers = {name: as_numbers(frame[name]) for name in columns if is_ordered(frame[name])}
+    numbers = {name: values for name, values in numbers.items() if not np.isnan(values).all()}
+    if outcome.classes > 2 or len(numbers) < 2:
+        return []
+    for values in numbers.values():
+        if (gaps := np.isnan(values)).any():
+            values[gaps] = np.median(values[~gaps])
+    forms = [(numbers, outcome.values)]
+    if outcome.classes or outcome.values.min() > 0:
+        logs = {name: np.log(values) for name, values in numbers.items() if values.min() > 0}
+        forms += [(logs, outcome.values if outcome.classes else np.log(outcome.values))] * (len(logs) > 1)
+    for terms, target in forms:
+        names, table = list(terms), np.column_stack(list(terms.values()))
+        best = (
+            dividing_pair(table, outcome)
+            if outcome.classes
+            else shortest_sum(table, target, outcome.weights, bar)
+        )
+        if best and _adds(evidence, skills, found := sign("sum", [names[i] for i in best[0]], best[1]), bar):
+            return [found]
+    return []
+
+
+def joint_sign(
+    evidence: Evidence, skills: dict[str, float], ranked: list[str], groups: list[list[str]], options: Options
+) -> list[Sign]:
+    """The pair of leading columns, or the group, that best reproduces the target in any form."""
     sets = [list(pair) for pair in combinations(ranked[:LEADING], 2)]
     sets += [group for group in groups if group not in sets and set(group) & set(ranked[:LEADING])]
     # A large group that predicts well is an ordinary model.
     sets = [columns for columns in sets if len(columns) <= 2 * LEADING]
     # A column that is a sign by itself would lift any innocent partner over the bar.
-    sets = [columns for columns in sets if max(skills[name] for name in columns) < alone]
-    found = thread_map(lambda columns: skill_together(evidence.frame[columns], evidence.outcome), sets)
-    if fitting := [
-        (columns, skill) for columns, skill in zip(sets, found, strict=True) if adds(columns, skill)
-    ]:
-        yield sign("together", *max(fitting, key=lambda item: item[1]))
-
-
-def _formulas(evidence: Evidence, columns: list[str], bar: float) -> Iterator[tuple[list[str], float]]:
-    """Sums of columns, and sums of their logarithms: products and ratios."""
-    frame, outcome = evidence.frame, evidence.outcome
-    names = np.array([n for n in columns if is_ordered(frame[n]) and frame[n].notna().any()], dtype=object)
-    if outcome.classes or len(names) < 2:
-        return
-    table = np.column_stack([as_numbers(frame[name]) for name in names])
-    table = np.where(np.isnan(table), np.nanmedian(table, axis=0), table)
-    forms = [(names, table, outcome.values)]
-    if outcome.values.min() > 0 and (positive := table.min(axis=0) > 0).sum() > 1:
-        forms.append((names[positive], np.log(table[:, positive]), np.log(outcome.values)))
-    for terms, values, target in forms:
-        if found := shortest_sum(values, target, outcome.weights, bar):
-            yield terms[found[0]].tolist(), found[1]
-
-
-def _implied(flag: Bools, outcome: Outcome, purity: float) -> int | None:
-    """The class that nearly every flagged row has, where luck cannot explain it."""
-    if not outcome.classes or not flag.any():
-        return None
-    weights = outcome.weights[flag]
-    shares = weights @ outcome.columns[flag] / weights.sum()
-    level, rows = int(shares.argmax()), round(effective_rows(weights))
-    luck = bdtrc(int(rows * shares[level] + 1e-9) - 1, rows, _share(outcome.values == level, outcome))
-    return level if shares[level] >= purity and luck < BY_LUCK else None
-
-
-def _share(marked: Bools, outcome: Outcome, level: int | None = None) -> float:
-    """Of all rows, or of one class's."""
-    weights = outcome.weights if level is None else outcome.weights * outcome.columns[:, level]
-    return float(np.average(marked, weights=weights))
-
-
-def gap_signs(evidence: Evidence, columns: list[str], bar: float, purity: float) -> Iterator[dict[str, Any]]:
-    """Columns whose mere presence predicts the target; failing those, the pattern over all of them."""
-    outcome, gaps = evidence.outcome, evidence.frame[columns].isna()
-    gaps, telling = gaps.loc[:, gaps.any()], False
-    for name in map(str, gaps):
-        missing = gaps[name].to_numpy()
-        if (skill := lookup_skill(missing.astype(np.intp), outcome)) >= bar:
-            telling = True
-            yield sign("gaps", [name], skill)
-            continue
-        flag = missing if missing.mean() < 0.5 else ~missing
-        level = _implied(flag, outcome, (1 + purity) / 2)
-        if level is not None and (cover := _share(flag, outcome, level)) >= GAP_COVER:
-            yield sign("gaps_imply", [name], cover, level)
-    if not telling and gaps.shape[1] > 1:
-        each = {str(name): lookup_skill(gaps[name].to_numpy(dtype=np.intp), outcome) for name in gaps}
-        leading = [name for name in each if each[name] > bar / 10]
-        if len(leading) > 1:
-            pattern = level_codes(pd.util.hash_pandas_object(gaps[leading], index=False))
-            if (skill := lookup_skill(pattern, outcome)) >= bar:
-                yield sign("gaps", leading, skill)
-
-
-def flag_signs(
-    evidence: Evidence, columns: list[str], purity: float, cover: float
-) -> Iterator[dict[str, Any]]:
-    """Columns that imply a rare class whenever they leave their usual value, and together cover it."""
-    outcome = evidence.outcome
-    by_class: dict[int, dict[str, Bools]] = {}
-    for name in columns if outcome.classes else ():
-        flag = level_codes(evidence.frame[name], 2) > 0
-        level = _implied(flag, outcome, purity)
-        if level is not None and _share(outcome.values == level, outcome) <= RARE:
-            by_class.setdefault(level, {})[name] = flag
-    for level, flags in by_class.items():
-        if (covered := _share(np.any(list(flags.values()), axis=0), outcome, level)) >= cover:
-            yield sign("flags", list(flags), covered, level)
-
-
-def is_identifier(column: pd.Series) -> bool:
-    """Text that never repeats, or whole numbers that never do although they lie close together."""
-    known = column.dropna()
-    if len(known) < FEWEST_ROWS or pd.api.types.is_datetime64_any_dtype(known) or not known.is_unique:
-        return False
-    if not is_ordered(known):
-        return True
-    values = as_numbers(known)
-    low, high = np.quantile(values, [0.25, 0.75])
-    return bool((values % 1 == 0).all() and len(values) ** 2 >= 4 * (high - low) * REPEATS_DUE)
+    sets = [columns for columns in sets if max(skills[name] for name in columns) < options.reproduces]
+    found = thread_map(
+        lambda c: sign("together", c, skill_together(evidence.frame[c], evidence.outcome)), sets
+    )
+    fitting = [one for one in found if _adds(evidence, skills, one, options.together)]
+    return sorted(fitting, key=lambda one: -(one.value or 0))[:1]

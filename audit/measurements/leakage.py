@@ -1,10 +1,14 @@
 """Set the signs of a leak beside the model's reliance, the declared timing and the refits."""
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import Protocol, get_args
 
+import numpy as np
+import pandas as pd
+
 from audit.context import Context
-from audit.measurements import leak_signs
+from audit.measurements import leak_marks, leak_signs
 from audit.measurements.leak_records import (
     Leakage,
     Options,
@@ -14,12 +18,17 @@ from audit.measurements.leak_records import (
     SignKind,
     Standing,
     Suspicion,
+    closest,
 )
-from audit.measurements.refits import scores_without
+from audit.measurements.refits import scores_without, skill_of
+from audit.measurements.scoring import metrics_for
+from audit.stats.identifiers import is_identifier
 
-MATERIAL_SKILL = 0.1  # a smaller loss does not confirm, however small the error was before
+MATERIAL_SKILL = 0.1  # a smaller change in skill is not acted on, however small the error was before
 SKILFUL = 0.3  # a lone input that predicts worse than this only leads a weak model
 ID_SHARE = 0.01  # of reliance: below it, an id's gain is too slight to flatter a score
+UNTIMED_SHARE = 0.1  # an input with this share needs a timing, even where few rows leave it in doubt
+PROBED_ROWS = 2_000
 FEWEST_INPUTS = 3  # of two inputs, one always carries most
 
 
@@ -45,58 +54,95 @@ class Inquiry:
         self.own = {item.features[0]: item for item in reliance if len(item.features) == 1}
         groups = [item.features for item in reliance] if reliance else self.spec.groups.values()
         self.groups = [kept for g in groups if len(kept := [n for n in g if n in self.inputs]) > 1]
-        self.used = [name for name in self.own or self.inputs if not self.own or self.own[name].used]
+        self.use = {name: self._use(name) for name in self.own or self.inputs}
+        self.used = [name for name, use in self.use.items() if use is not False]
         self.late = [name for name in self.used if self.spec.timing(name) == "after"]
         self.evidence = leak_signs.gather(context.subject, options.rows, seed)
-        enough = len(self.evidence.frame) >= leak_signs.FEWEST_ROWS
-        self.skills = leak_signs.skills_alone(self.evidence) if enough else {}
-        self.easy = leak_signs.easy_columns(self.evidence, self.skills)
+        self.enough = self.evidence.beyond_luck(1)
+        self.skills = leak_signs.skills_alone(self.evidence) if self.enough else {}
+        self.others = {name: skill for name, skill in self.skills.items() if name not in self.late}
+        self.easy = leak_signs.easy_columns(self.evidence, self.others, options.reproduces)
+
+    def _use(self, name: str) -> bool | None:
+        """Whether the model reads a column. None where that could not be tested."""
+        model, item = self.context.subject.model, self.own.get(name)
+        if model is not None and name in model.unread:
+            return False
+        if item is None:
+            return None
+        return True if item.used else self._moves(name)
+
+    def _moves(self, name: str) -> bool | None:
+        """Shuffling misses a flag that is never set in the held-out rows, so a late input gets other values."""
+        subject = self.context.subject
+        if self.spec.timing(name) != "after":
+            return False
+        rows = subject.inputs(subject.holdout.sample(PROBED_ROWS, self.seed))
+        values = pd.concat([table.frame[name] for table in filter(None, (subject.holdout, subject.train))])
+        values = values.drop_duplicates()
+        if len(values) < 2:
+            return None
+        drawn = values.iloc[np.random.default_rng(self.seed).integers(len(values), size=PROBED_ROWS)]
+        rows, model = rows.iloc[np.arange(PROBED_ROWS) % len(rows)], subject.require_model()
+        before, after = model.predict(rows), model.predict(rows.assign(**{name: drawn.array}))
+        return bool(np.abs(after - before).max() > 1e-9 * np.abs(before).max())
+
+    @cached_property
+    def skill(self) -> float:
+        """The audited model's own."""
+        subject = self.context.subject
+        rows = subject.holdout.labelled.sample(self.options.rows, self.seed)
+        return skill_of(metrics_for(self.context, rows, subject.predictions[rows.positions]), rows)
 
     def run(self) -> Leakage:
         identifiers = self._identifiers()
         signs = [*self._table_signs(), *self._identifier_signs(identifiers)]
         leader = self._leader()
-        removals = self._removals(self._merged([*signs, *leader]))
+        removals = self._removals(self._merged([*signs, *leader]), self._merged(signs))
         signs += [sign for sign in leader if self._confirmed(sign, removals)]
         signs.sort(key=lambda sign: get_args(SignKind).index(sign.kind))
         suspicions = self._merged(signs)
-        relied = {name for item in self.reliance if item.relied_on for name in item.features}
-        untimed = [n for n in self.used if (n in relied or not self.own) and not self.spec.timing(n)]
+        suspected = {name for suspicion in suspicions for name in suspicion.features}
+        relied = [item for item in self.reliance if item.relied_on or item.share >= UNTIMED_SHARE]
+        needing = suspected.union(*(item.features for item in relied)) if self.own else set(self.used)
+        untimed = [name for name in self.used if name in needing and not self.spec.timing(name)]
         rows = [self._row(name, signs, suspicions, removals, untimed) for name in self.inputs]
         order = get_args(Standing)
         rows.sort(key=lambda r: (min(order.index(r.judgement), 3), -(r.reliance or 0), -(r.skill_alone or 0)))
-        suspected = {name for suspicion in suspicions for name in suspicion.features}
         return Leakage(
             columns=rows,
             suspicions=suspicions,
             removals=removals,
             untimed=untimed,
             easy=self.easy,
-            identifiers=[name for name in identifiers if name not in suspected],
+            identifiers=[name for name in identifiers if name not in suspected and name not in self.late],
             rows=len(self.evidence.frame),
             held_out_rows=self.evidence.held_out,
+            enough=self.enough,
         )
 
     def _table_signs(self) -> Iterator[Sign]:
-        evidence, skills, options = self.evidence, self.skills, self.options
-        if not skills:
+        evidence, skills, options, easy = self.evidence, self.skills, self.options, bool(self.easy)
+        if not self.enough:
             return
-        bar = max(options.reproduces, leak_signs.EXACT) if self.easy else options.reproduces
-        found = [leak_signs.sign("alone", [name], skills[name]) for name in self.used if skills[name] >= bar]
+        lone = [*leak_signs.lone_signs(evidence, self.others, easy, options)]
+        lone += [] if easy else leak_signs.echo_sign(evidence, self.others)
+        yield from (sign for sign in lone if sign.features[0] in self.used)
         ranked = self.used if self.own else sorted(self.used, key=lambda name: -skills[name])
-        groups = [kept for group in self.groups if len(kept := [n for n in group if n in ranked]) > 1]
-        joint = leak_signs.joint_signs(evidence, skills, ranked, groups, options.together, options.reproduces)
-        found += [sign for sign in joint if not self.easy or (sign["kind"] == "sum" and sign["value"] >= bar)]
-        found += leak_signs.gap_signs(evidence, self.used, options.gaps, options.purity)
-        found += leak_signs.flag_signs(evidence, self.used, options.purity, options.cover)
-        yield from (Sign(**sign) for sign in found)
+        bar = max(options.together, leak_signs.EXACT) if easy else options.together
+        yield from (formula := leak_signs.formula_sign(evidence, skills, ranked, bar))
+        # A model that had learned such a rule would itself nearly reproduce the target.
+        if not formula and not easy and self.skill >= min(options.reproduces, options.together):
+            groups = [kept for group in self.groups if len(kept := [n for n in group if n in ranked]) > 1]
+            yield from leak_signs.joint_sign(evidence, skills, ranked, groups, options)
+        yield from leak_marks.gap_signs(evidence, self.used, options)
+        yield from leak_marks.flag_signs(evidence, self.used, easy, options)
 
     def _identifiers(self) -> list[str]:
         keys, subject = self.spec.data, self.context.subject
-        frame = max(subject.tables.values(), key=len).sample(self.options.rows, self.seed).frame
-        return [
-            n for n in self.used if n == keys.id or (n != keys.time and leak_signs.is_identifier(frame[n]))
-        ]
+        table = max(filter(None, (subject.holdout, subject.train)), key=len)
+        frame = table.sample(self.options.rows, self.seed).frame
+        return [n for n in self.used if n == keys.id or (n != keys.time and is_identifier(frame[n]))]
 
     def _identifier_signs(self, identifiers: list[str]) -> Iterator[Sign]:
         for name in identifiers:
@@ -111,7 +157,7 @@ class Inquiry:
 
     def _leader(self) -> list[Sign]:
         """The column, or else the group, that carries most of the model."""
-        if self.easy or len(self.inputs) < FEWEST_INPUTS:
+        if not self.enough or len(self.inputs) < FEWEST_INPUTS:
             return []
         bar = min(self.options.leading, self.options.dominant)
         leaders = [item for item in self.reliance if item.relied_on and item.share >= bar]
@@ -119,19 +165,31 @@ class Inquiry:
         if not leaders:
             return []
         first = min(leaders, key=lambda item: (item.share < self.options.dominant, len(item.features)))
-        columns = [name for name in first.features if name in self.used]
-        return [Sign(kind="dominant", features=columns, value=first.share)] if columns else []
+        if not (columns := [name for name in first.features if name in self.used]):
+            return []
+        sign, gone = Sign(kind="dominant", features=columns, value=first.share), self._with_twins(columns)
+        # A refit without them does at least as well as the best column that stays, so it may be spared.
+        floor = max((skill for name, skill in self.skills.items() if name not in gone), default=0)
+        hopeful = self._falls(min(self.skill + MATERIAL_SKILL / 2, 1), floor)
+        return [sign] if hopeful or self._plain_lead(sign, self.options.dominant) else []
+
+    def _plain_lead(self, sign: Sign, bar: float) -> bool:
+        alone = max(self.skills[name] for name in sign.features)
+        return not self.easy and (sign.value or 0) >= bar and alone >= SKILFUL
+
+    def _falls(self, skill: float, to: float) -> bool:
+        return 1 - to >= max(self.options.growth * (1 - skill), 1 - skill + MATERIAL_SKILL)
 
     def _confirmed(self, sign: Sign, removals: list[Removal]) -> bool:
-        share, options = sign.value or 0, self.options
-        score = next((r.score for r in removals if set(sign.features) <= set(r.removed) and r.score), None)
-        alone = max(self.skills.get(name, 0) for name in sign.features)
-        if share >= options.dominant and alone >= SKILFUL:
+        options, removal = self.options, closest(removals, sign.features)
+        if self._plain_lead(sign, options.dominant):
             return True
-        if score is None:  # with no refit to ask, the bar lies half-way
-            return share >= (options.leading + options.dominant) / 2 and alone >= SKILFUL
-        left, left_without = 1 - score.skill_with_all, 1 - score.skill_without
-        return left_without >= max(options.growth * left, left + MATERIAL_SKILL)
+        if removal is None or (score := removal.score) is None:  # with no refit to ask, the bar lies half-way
+            return self._plain_lead(sign, (options.leading + options.dominant) / 2)
+        # The R² of separate causes adds up, whereas an echo of the target repeats what the others know.
+        shared = max(self.skills[name] for name in sign.features) + score.skill_without - score.skill_with_all
+        echoes = bool(self.context.subject.classes) or shared >= MATERIAL_SKILL
+        return echoes and self._falls(score.skill_with_all, score.skill_without)
 
     def _vouched(self, name: str) -> bool:
         feature = self.spec.features.get(name)
@@ -146,9 +204,7 @@ class Inquiry:
                 len(columns) < len(sign.features) and sign.kind in ("sum", "together", "dominant")
             ):
                 continue
-            exact = sign.kind in ("alone", "sum", "together") or (
-                sign.kind in ("gaps", "flags") and (sign.value or 0) >= self.options.reproduces
-            )
+            exact = any(self.skills.get(name, 0) >= self.options.reproduces for name in columns)
             cleared = self.options.timing_clears and not exact and all(map(self._vouched, columns))
             kin = [s for s in found if s.cleared == cleared and set(s.features) & set(columns)]
             merged = Suspicion(
@@ -171,17 +227,21 @@ class Inquiry:
         twins = (name for group in self.groups if set(group) & set(columns) for name in group)
         return list(dict.fromkeys([*columns, *(name for name in twins if not known(name))]))
 
-    def _removals(self, suspicions: list[Suspicion]) -> list[Removal]:
-        others = [[name] for name in self.options.suspects if name not in self.late]
-        others += [suspicion.features for suspicion in suspicions]
-        apart = len(self.late) + len(others) <= self.options.refits
+    def _removals(self, suspicions: list[Suspicion], certain: list[Suspicion]) -> list[Removal]:
+        """The named suspects always get a refit. The others follow, the gravest first, up to the limit."""
+        named = [[name] for name in self.options.suspects]
+        apart = len(self.late) + len(suspicions) < self.options.refits
+        rest = [*([[name] for name in self.late] if apart else []), self.late]
+        rest += [suspicion.features for suspicion in suspicions]
+        # One leak can hide the cost of another.
+        rest.append([*self.late, *(name for s in certain if not s.cleared for name in s.features)])
         wanted: dict[frozenset[str], Removal] = {}
-        for columns in filter(None, [*([[name] for name in self.late] if apart else [self.late]), *others]):
+        for columns in filter(None, [*named, *rest]):
             removed = self._with_twins(columns)
             earlier = wanted.get(frozenset(removed))
             features = list(dict.fromkeys([*(earlier.features if earlier else ()), *columns]))
             wanted[frozenset(removed)] = Removal(features=features, removed=removed)
-        sets = list(wanted)[: self.options.refits]
+        sets = list(wanted)[: len({frozenset(self._with_twins(c)) for c in named}) + self.options.refits]
         scores = dict(
             zip(sets, scores_without(self.context, sets, self.options.refit_rows, self.seed), strict=True)
         )
@@ -200,7 +260,7 @@ class Inquiry:
         about = [suspicion for suspicion in suspicions if name in suspicion.features]
         judgement: Standing = "untimed" if name in untimed else "no_sign" if name in self.used else "unused"
         if name in self.late:
-            judgement = "leak" if item else "suspect"
+            judgement = "leak" if self.use[name] or (not item and self.spec.model.inputs) else "suspect"
         elif about:
             judgement = "cleared" if about[0].cleared else "suspect"
         return Row.model_validate(
@@ -208,7 +268,7 @@ class Inquiry:
                 "name": name,
                 "timing": timing,
                 "timed_by": timing and ("feature" if feature and feature.available else "data"),
-                "used": item.used if item else None,
+                "used": self.use[name],
                 "reliance": item.share if item else None,
                 "skill_alone": self.skills.get(name),
                 "signs": list(dict.fromkeys(sign.kind for sign in signs if name in sign.features)),

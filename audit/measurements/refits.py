@@ -17,7 +17,7 @@ from audit.measurements.scoring import leading_metric, metrics_for
 from audit.models import Model
 from audit.models.adapter import log_odds
 from audit.models.base import Scale
-from audit.models.quiet import quiet
+from audit.models.refitting import refitting
 from audit.parallel import thread_map
 from audit.stats.association import is_ordered
 from audit.stats.bootstrap import estimate, value_of
@@ -57,7 +57,7 @@ class _StandIn(Model):
         named = np.array([name in self._levels for name in self.features])
         kind = HistGradientBoostingClassifier if self.classes else HistGradientBoostingRegressor
         self.native = kind(categorical_features=named[self._filled], early_stopping=False, random_state=seed)
-        with quiet:
+        with refitting(rows.target, None):
             self.native.fit(table[:, self._filled], rows.target, sample_weight=rows.weights)
 
     def _numbers(self, frame: pd.DataFrame) -> Floats:
@@ -66,7 +66,7 @@ class _StandIn(Model):
             if name in self._levels:
                 codes = self._levels[name].get_indexer(pd.Index(column))
                 return np.where(codes < 0, np.nan, codes)
-            if pd.api.types.is_datetime64_any_dtype(column):
+            if pd.api.types.is_datetime64_any_dtype(column):  # from one origin, whatever the table
                 column = (column - pd.Timestamp(0, tz=column.dt.tz)).dt.total_seconds()
             return column.to_numpy(dtype=float, na_value=np.nan)
 
@@ -107,6 +107,8 @@ def _samples(context: Context, train_rows: int) -> tuple[Rows, Rows]:
     subject, seed = context.subject, context.seed("refit")
     if subject.train is None:
         raise NotAssessed("There is no training table to refit on.", "Name it under data.train.")
+    if not len(subject.train.labelled):
+        raise NotAssessed("The training table has no outcomes to refit on.", "Give it the target column.")
     return subject.train.labelled.sample(train_rows, seed), subject.holdout.labelled.sample(
         HELD_OUT_ROWS, seed
     )
@@ -161,6 +163,13 @@ def _usual(column: pd.Series) -> pd.Series:
     return known.sort_values().iloc[[len(known) // 2]] if is_ordered(known) else known.mode().iloc[:1]
 
 
+def skill_of(metrics: dict[str, Metric], rows: Rows) -> float:
+    """2·AUC − 1, or R²; 0 where the outcomes do not vary."""
+    ranks = "roc_auc" in metrics
+    value = value_of(metrics["roc_auc" if ranks else "r2"], rows.weights_or_ones)
+    return 0 if value is None else 2 * value - 1 if ranks else value
+
+
 def scores_without(
     context: Context, sets: Sequence[frozenset[str]], train_rows: int, seed: int
 ) -> list[dict[str, Any]]:
@@ -184,12 +193,6 @@ def scores_without(
         if name not in found:
             return {"reason": "The held-out outcomes do not vary, so no score can be given."}
 
-        def skill(metrics: dict[str, Metric]) -> float:
-            value = (
-                value_of(metrics["roc_auc" if context.subject.classes else "r2"], rows.weights_or_ones) or 0
-            )
-            return 2 * value - 1 if context.subject.classes else value
-
         return {
             "score": {
                 "metric": name,
@@ -198,8 +201,8 @@ def scores_without(
                 "change": found[name].value,
                 "low": found[name].low,
                 "high": found[name].high,
-                "skill_with_all": skill(full),
-                "skill_without": skill(less),
+                "skill_with_all": skill_of(full, rows),
+                "skill_without": skill_of(less, rows),
                 "rows": len(rows),
                 "train_rows": whole.train_rows,
                 "stand_in": whole.stand_in,

@@ -7,33 +7,42 @@ import pandas as pd
 from scipy.special import bdtrc, pdtrc
 
 from audit.arrays import Bools
-from audit.stats.repeats import Repeats, among, combined, repeats
+from audit.stats.identifiers import is_identifier
+from audit.stats.repeats import Keys, Repeats, among, cell_keys, combined, repeats
 from audit.stats.shift import Sample, compare_columns
 from audit.subject import Rows, Subject
 
 FEWEST_COPIES = 5  # among isolated rows; fewer give no rate
+FEWEST_OF_CLASS = 20  # in both tables together; fewer give no ratio
 
 
 def compare_tables(subject: Subject, train: Rows, most_rows: int, seed: int) -> dict[str, Any]:
     train, holdout = _counted(train), _counted(subject.holdout)
     keys = holdout.keys
-    inputs = [name for name in subject.features if name != keys.id]
     found: dict[str, Any] = {"rows": len(holdout), "train_rows": len(train)}
-    if inputs:
-        marks = [name for name in (keys.entity, keys.time) if name in train.frame and name not in inputs]
-        columns = [*dict.fromkeys([*inputs, *map(str, marks)]), keys.target]
+    before, after = train.sample(most_rows, seed), holdout.sample(most_rows, seed)
+    inputs = [name for name in subject.features if name != keys.id]
+    # A fresh row number would hide every copy, and differs between the tables whenever they are in order.
+    inputs = [
+        name
+        for name in inputs
+        if not is_identifier(before.frame[name]) or train.frame[name].isin(after.frame[name].dropna()).any()
+    ]
+    marks = [str(name) for name in (keys.entity, keys.time, keys.target) if name in train.frame]
+    if columns := list(dict.fromkeys([*inputs, *marks])):
         same = repeats(train.frame[columns], holdout.frame[columns], seed)
-        found["duplicates"] = _duplicates(same, holdout)
+        if inputs:
+            found["duplicates"] = _duplicates(same, holdout)
         if keys.id in train.frame:
-            found["ids"] = _ids(same, train, holdout)
+            found["ids"] = _ids(same, train.frame[str(keys.id)], holdout)
     if keys.entity in train.frame:
-        before, after = train.frame[str(keys.entity)].dropna(), holdout.frame[str(keys.entity)]
-        if len(before) and after.notna().any():
-            found["entities"] = _overlap(after.isin(before).to_numpy(), holdout)
+        seen, met = train.frame[str(keys.entity)], holdout.frame[str(keys.entity)]
+        if seen.notna().any() and met.notna().any():
+            found["entities"] = _overlap(_shared(seen, met)[0], holdout)
     if keys.time in train.frame:
         found["time"] = _time(train, holdout, str(keys.time))
     compared = [name for name in inputs if name not in (keys.entity, keys.time)]
-    return found | _shifts(subject, train.sample(most_rows, seed), holdout.sample(most_rows, seed), compared)
+    return found | _shifts(subject, before, after, compared)
 
 
 def _counted(rows: Rows) -> Rows:
@@ -63,10 +72,14 @@ def _duplicates(same: Repeats, holdout: Rows) -> dict[str, Any]:
     }
 
 
-def _ids(same: Repeats, train: Rows, holdout: Rows) -> dict[str, Any]:
-    ids = pd.Series([*train.ids, *holdout.ids])
-    first, second = np.split(pd.factorize(ids)[0].astype(np.uint64), [len(train)])
-    shared = among(second, first) & (ids[len(train) :] != "").to_numpy()
+def _shared(known: pd.Series, held: pd.Series) -> tuple[Bools, Keys, Keys]:
+    """Which held-out values the training column holds too, a gap being no value; and both columns' keys."""
+    first, second = np.split(cell_keys(known, held), [len(known)])
+    return among(second, first) & held.notna().to_numpy(), first, second
+
+
+def _ids(same: Repeats, known: pd.Series, holdout: Rows) -> dict[str, Any]:
+    shared, first, second = _shared(known, holdout.frame[str(holdout.keys.id)])
     equal = shared & among(combined(second, same.second), combined(first, same.first))
     # Two files that each number their rows from 1 share ids, and now and then values too.
     commonness = pd.Series(same.second[shared]).map(pd.Series(same.first).value_counts(normalize=True))
@@ -93,7 +106,7 @@ def _time(train: Rows, holdout: Rows, name: str) -> dict[str, Any] | None:
 def _shifts(subject: Subject, train: Rows, holdout: Rows, columns: list[str]) -> dict[str, Any]:
     def sample(rows: Rows) -> Sample:
         target = pd.Series(rows.target, dtype="category" if subject.classes else float)
-        frame = rows.frame[columns].assign(**{rows.keys.target: target})
+        frame = rows.frame[columns].assign(**({rows.keys.target: target} if len(train.labelled) else {}))
         return Sample(frame, rows.weights, rows.clusters if rows.keys.entity in rows.frame else None)
 
     # A row with no outcome yet says nothing of how outcomes differ, and is not scored.
@@ -102,4 +115,21 @@ def _shifts(subject: Subject, train: Rows, holdout: Rows, columns: list[str]) ->
         "shifts": [vars(shift) for shift in compare_columns(sample(train), sample(holdout))],
         "compared_rows": len(holdout),
         "compared_train_rows": len(train),
+        "classes": _class_shares(subject, train, holdout),
     }
+
+
+def _class_shares(subject: Subject, train: Rows, holdout: Rows) -> dict[str, Any] | None:
+    """The class whose shares of the two tables are the most times apart."""
+    if not subject.classes or np.isnan(train.target).any():
+        return None
+    count = len(subject.classes)
+    one, other = (
+        np.bincount(rows.target.astype(int), rows.weights_or_ones, count) / rows.weights_or_ones.sum()
+        for rows in (train, holdout)
+    )
+    enough = np.flatnonzero(one * len(train) + other * len(holdout) >= FEWEST_OF_CLASS)
+    if not len(enough):
+        return None
+    level = min(enough, key=lambda k: min(one[k], other[k]) / max(one[k], other[k]))
+    return {"level": int(level), "train": one[level], "holdout": other[level]}

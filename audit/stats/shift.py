@@ -13,6 +13,7 @@ from scipy.special import chdtrc, kolmogorov
 from audit.arrays import Floats, Ints
 from audit.stats.association import is_ordered, level_codes
 from audit.stats.holm import holm
+from audit.stats.skill import as_numbers
 from audit.stats.weighted import effective_rows, or_ones
 
 MOST_LEVELS = 30  # rarer levels are pooled: their noise would add up to a distance
@@ -63,16 +64,18 @@ def compare_columns(first: Sample, second: Sample) -> list[Shift]:
 def _compare(
     both: pd.Series, shares: tuple[Floats, Floats], sizes: tuple[float, float]
 ) -> tuple[float, float]:
-    ordered = is_ordered(both)
-    codes = pd.factorize(both, sort=True)[0] + 1 if ordered else level_codes(both, MOST_LEVELS)
+    size = sizes[0] * sizes[1] / sum(sizes)
+    if is_ordered(both):
+        values = np.nan_to_num(as_numbers(both), nan=-np.inf)
+        order = np.argsort(values)
+        gaps, values = np.cumsum(np.concatenate([shares[0], -shares[1]])[order]), values[order]
+        distance = round(float(np.abs(gaps[:-1][values[1:] != values[:-1]]).max(initial=0)), 12)
+        return distance, float(kolmogorov(distance * np.sqrt(size)))
+    codes = level_codes(both, MOST_LEVELS)
     one, other = (
         np.bincount(part, share, codes.max() + 1)
         for part, share in zip(np.split(codes, [len(shares[0])]), shares, strict=True)
     )
-    size = sizes[0] * sizes[1] / sum(sizes)
-    if ordered:
-        distance = float(np.abs(np.cumsum(one - other)).max())
-        return distance, float(kolmogorov(distance * np.sqrt(size)))
     pooled = (one * sizes[0] + other * sizes[1]) / sum(sizes)
     bins = np.where(pooled * min(sizes) < FEWEST_EXPECTED, 0, np.arange(len(pooled)) + 1)
     gaps, pooled = np.bincount(bins, one - other), np.bincount(bins, pooled)

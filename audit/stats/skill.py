@@ -8,14 +8,16 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
+from scipy.special import ndtr
 from sklearn.tree import DecisionTreeRegressor
 
-from audit.arrays import Floats, Ints
+from audit.arrays import Bools, Floats, Ints
 from audit.stats.association import is_ordered, level_codes
+from audit.stats.weighted import effective_rows
 
 FOLDS = 5
 LEAF_ROWS = 4
-MOST_TERMS = 4  # a longer sum is an ordinary linear model
+ENOUGH_TESTED = 200  # rows outside the commonest class: once so many are scored, further folds are skipped
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,21 @@ class Outcome:
             return np.eye(self.classes)[self.values.astype(int)]
         return np.asarray(self.values - np.average(self.values, weights=self.weights))[:, None]
 
+    @cached_property
+    def informative(self) -> Bools:
+        """The rows outside the commonest class, whose number decides how far luck can carry a skill."""
+        if not self.classes:
+            return np.ones(len(self.values), dtype=bool)
+        return np.asarray(self.values != (self.weights @ self.columns).argmax())
+
+    def luck(self, skill: float) -> float:
+        """The chance that an unrelated column reaches this skill, by the normal law of a rank statistic."""
+        rows = effective_rows(self.weights)
+        if self.classes:
+            few, many = (effective_rows(self.weights[side]) for side in (self.informative, ~self.informative))
+            return float(2 * ndtr(-skill * np.sqrt(3 * few * many / (few + many + 1))))
+        return float(2 * ndtr(-np.sqrt(skill * max(rows - 1, 0))))
+
 
 def as_numbers(column: pd.Series) -> Floats:
     """An ordered column as floats, with NaN for a gap."""
@@ -43,7 +60,8 @@ def as_numbers(column: pd.Series) -> Floats:
     return np.where(np.isfinite(values), values, np.nan)
 
 
-def _bins(column: pd.Series) -> Ints:
+def bins(column: pd.Series) -> Ints:
+    """Codes for a category's levels, or for ranges of an ordered column. A gap has its own."""
     if not is_ordered(column):
         return level_codes(column)
     values, count = as_numbers(column), int(2 * len(column) ** (1 / 3)) + 1
@@ -55,7 +73,7 @@ def _bins(column: pd.Series) -> Ints:
     return np.where(np.isnan(values), 0, np.searchsorted(edges, values, side="right"))
 
 
-def _ranking_skill(scores: Floats, hits: Floats, totals: Floats) -> float | None:
+def ranking_skill(scores: Floats, hits: Floats, totals: Floats) -> float | None:
     """2·AUC − 1 for bins with these scores, weights of the class and whole weights."""
     _, ranks = np.unique(scores.round(12), return_inverse=True)
     true, false = np.bincount(ranks, hits), np.bincount(ranks, totals - hits)
@@ -68,7 +86,7 @@ def _skill(outcome: Outcome, parts: list[tuple[Floats, Floats, Floats]]) -> floa
     """Each part is a fold's bins or rows: their predictions, weighted sums of the outcome, and weights."""
     if outcome.classes:
         each = (
-            _ranking_skill(scores[:, k], sums[:, k], totals)
+            ranking_skill(scores[:, k], sums[:, k], totals)
             for scores, sums, totals in parts
             for k in range(outcome.classes)
         )
@@ -98,63 +116,40 @@ def lookup_skill(codes: Ints, outcome: Outcome) -> float:
 
 def skill_alone(column: pd.Series, outcome: Outcome) -> float:
     """The better of a look-up by bins or levels, and of the column's own order or straight line."""
-    binned = lookup_skill(_bins(column), outcome)
+    binned = lookup_skill(bins(column), outcome)
     if not is_ordered(column) or outcome.classes > 2 or np.isnan(values := as_numbers(column)).any():
         return binned
     if outcome.classes:
         hits = outcome.weights * outcome.columns[:, 1]
-        return max(binned, min(abs(_ranking_skill(values, hits, outcome.weights) or 0), 1))
-    return max(binned, float(_correlations(values[:, None], outcome.values, outcome.weights)[0, 1] ** 2))
+        return max(binned, min(abs(ranking_skill(values, hits, outcome.weights) or 0), 1))
+    return max(binned, float(correlations(values[:, None], outcome.values, outcome.weights)[0, 1] ** 2))
 
 
 def skill_together(frame: pd.DataFrame, outcome: Outcome) -> float:
-    """The skill of one deep tree on these columns, fitted on some folds and scored on the others."""
+    """The skill of a deep tree on these columns, fitted on some folds and scored on the others."""
     table = np.column_stack(
         [pd.factorize(c, sort=True)[0] if is_ordered(c) else level_codes(c) for _, c in frame.items()]
     )
-    test, weights, columns = outcome.folds == 0, outcome.weights, outcome.columns
-    if test.all() or not test.any():
-        return 0.0
-    tree = DecisionTreeRegressor(min_samples_leaf=LEAF_ROWS, random_state=0)
-    scores = tree.fit(table[~test], columns[~test], weights[~test]).predict(table[test])
-    scores = scores.reshape(-1, columns.shape[1])
-    held = Outcome(outcome.values[test], outcome.classes, weights[test], outcome.folds[test])
-    if not outcome.classes:
-        scores = scores - np.average(columns[test, 0], weights=held.weights)
-    return _skill(held, [(scores, held.columns * held.weights[:, None], held.weights)])
+    weights, columns = outcome.weights, outcome.columns
+    scores, tested = np.zeros(columns.shape), np.zeros(len(table), dtype=bool)
+    for fold in np.unique(outcome.folds):
+        test = outcome.folds == fold
+        if test.all():
+            return 0.0
+        tree = DecisionTreeRegressor(min_samples_leaf=LEAF_ROWS, random_state=0)
+        tree.fit(table[~test], columns[~test], weights[~test])
+        scores[test], tested = tree.predict(table[test]).reshape(-1, columns.shape[1]), tested | test
+        if outcome.informative[tested].sum() >= ENOUGH_TESTED:
+            break
+    held = Outcome(outcome.values[tested], outcome.classes, weights[tested], outcome.folds[tested])
+    centre = 0 if outcome.classes else np.average(columns[tested, 0], weights=held.weights)
+    return _skill(held, [(scores[tested] - centre, held.columns * held.weights[:, None], held.weights)])
 
 
-def _correlations(table: Floats, target: Floats, weights: Floats) -> Floats:
+def correlations(table: Floats, target: Floats, weights: Floats) -> Floats:
     """Between the columns, with the target last. A constant has 0 with everything."""
     both, shares = np.column_stack([table, target]), weights / weights.sum()
     both = both - both[0]
     both = (both - shares @ both) * np.sqrt(shares)[:, None]
     both /= np.maximum(np.linalg.norm(both, axis=0), np.finfo(float).tiny)
     return np.asarray(np.clip(both.T @ both, -1, 1))
-
-
-def shortest_sum(
-    table: Floats, target: Floats, weights: Floats, bar: float
-) -> tuple[list[int], float] | None:
-    """Two to four columns whose weighted sum reaches an R² of `bar`: the best pair, extended greedily.
-
-    Every pair is tried, since neither end of a difference need be related to the target alone.
-    """
-    links = _correlations(table, target, weights)
-    between, own = links[:-1, :-1], links[-1, :-1]
-    room = 1 - between**2
-    pairs = own[:, None] ** 2 + own**2 - 2 * np.outer(own, own) * between
-    pairs = np.divide(pairs, room, out=np.zeros_like(room), where=room > 1e-10)
-    if not pairs.any():
-        return None
-
-    def explained(columns: list[int]) -> float:
-        slopes = np.linalg.lstsq(between[np.ix_(columns, columns)], own[columns])[0]
-        return min(float(slopes @ own[columns]), 1)
-
-    chosen = [int(i) for i in np.unravel_index(pairs.argmax(), pairs.shape)]
-    while explained(chosen) < bar:
-        if len(chosen) == min(MOST_TERMS, len(own)):
-            return None
-        chosen = max(([*chosen, i] for i in range(len(own)) if i not in chosen), key=explained)
-    return sorted(chosen), explained(chosen)
