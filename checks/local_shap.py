@@ -1,28 +1,32 @@
 """Why this estimate?"""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
-from pydantic import ConfigDict, Field
+from pydantic import BeforeValidator, Field, StrictBool
 
 from audit import limits
+from audit.checks.permutation import Reliance
 from audit.contract import (
     Check,
     Column,
     File,
+    Finding,
     InputError,
     Judgement,
     Keys,
     Many,
     NotAssessed,
     Plain,
-    Record,
     Reference,
     Text,
 )
-from audit.spec.background import Background
+from audit.errors import suggest
+from audit.measurements.reason_records import Explanations, Method, Rule
+from audit.spec.background import Background, flag
 from audit.spec.fields import AnyCase
 from audit.spec.model import Spec
+from audit.words import plural
 
 if TYPE_CHECKING:
     from audit.subject import Rows
@@ -36,46 +40,20 @@ class Options(Keys):
     cases: Annotated[Many[Text], Field(min_length=1, max_length=limits.CASES)] | CasesFile | None = None
     """Ids of held-out rows, or {file: FILE}. The default is a low, a typical and a high estimate."""
     background: Background = Background()
-    rule: AnyCase[Literal["marginal"]] = "marginal"
+    rule: AnyCase[Rule] = "marginal"
+    """How inputs that are not yet known are filled in: from any background row, or as the known ones imply."""
     reasons: int = Field(4, ge=1, le=8)
     """How many reasons a letter names; the rest become one bar."""
-
-
-class Case(Record):
-    model_config = ConfigDict(serialize_by_alias=True)
-
-    id: str
-    scale: str
-    class_: str | None = Field(alias="class")
-    base_value: float
-    prediction: float
-    contributions: dict[str, float]
-    standard_errors: dict[str, float]
-    values: dict[str, bool | int | float | str | None]
-    exact: bool
-    background_rows: int
-    background: str
-    path: str
-    path_text: str
-    role: str | None = None
-    """For a default case: low, typical or high."""
-
-
-class Explanations(Record):
-    cases: list[Case]
-    rule: str
-    reasons: int
-    background_from: str
-    description: str | None
-    """The owner's words for the background."""
+    together: Annotated[StrictBool | Many[Text], BeforeValidator(flag)] = False
+    """Give each of these `groups` as one reason. With true: every group, the measured ones too."""
 
 
 class LocalShapCheck(Check[Options, Explanations]):
     name = "local_shap"
     title = "Reasons for single estimates"
     question = "Why this estimate?"
-    audiences = ("customer",)
-    needs = ("performance",)
+    audiences = ("developer", "customer")
+    needs = ("performance", "permutation")
     explains = True
 
     @classmethod
@@ -87,6 +65,10 @@ class LocalShapCheck(Check[Options, Explanations]):
         from audit.measurements.backgrounds import Backgrounds
 
         self.subject.require_model()
+        for name in () if isinstance(self.options.together, bool) else self.options.together:
+            if name not in self.spec.groups:
+                remedy = suggest(name, self.spec.groups) if self.spec.groups else "Define it under groups."
+                raise InputError(self.place("together"), f"There is no group '{name}'.", remedy)
         self.backgrounds = Backgrounds(self.context, self.options.background, self.place("background"))
         self.roles: dict[int, str] = {}
         self.cases = self._cases()
@@ -101,19 +83,17 @@ class LocalShapCheck(Check[Options, Explanations]):
     def _cases(self) -> "Rows":
         import numpy as np
 
-        from audit.measurements.cases import default_cases, named_cases, require_own_ids
-        from audit.subject.rows import rows_of
+        from audit.measurements.cases import default_cases, named_cases, read_cases, require_own_ids
 
         subject, chosen, place = self.subject, self.options.cases, self.place("cases")
         if isinstance(chosen, list):
             return named_cases(subject.holdout, chosen, place)
         if isinstance(chosen, CasesFile):
-            required = [*subject.features, *self.options.background.same, *filter(None, [self.spec.data.id])]
-            table = subject.reader.read(chosen.file, place, required, outcomes=False)
-            if len(table.frame) > limits.CASES:
-                cause = f"{table.name} has {len(table.frame):,} cases, and one audit takes {limits.CASES:,}."
+            cases = read_cases(self.context, chosen.file, place, self.options.background.same)
+            if len(cases) > limits.CASES:
+                cause = f"{cases.table.name} has {len(cases):,} cases, and one audit takes {limits.CASES:,}."
                 raise InputError(place, cause, "Audit with a few, then write the rest with `audit letters`.")
-            require_own_ids(cases := rows_of(table, self.spec.data, subject.classes))
+            require_own_ids(cases)
             return cases
         self.roles = default_cases(self.context, self.backgrounds)
         if self.roles:
@@ -123,46 +103,64 @@ class LocalShapCheck(Check[Options, Explanations]):
             raise error if self.options.background != Background() else NotAssessed(error.cause, error.remedy)
         raise NotAssessed("No held-out row has an id of its own.", "Name a column of unique ids as data.id.")
 
-    def measure(self) -> Explanations:
-        from audit.measurements.cases import explain_cases
+    def _groups(self) -> dict[str, list[str]]:
+        together, reliance = self.options.together, self.context.result("permutation", Reliance)
+        if not isinstance(together, bool):
+            return {name: self.spec.groups[name] for name in together}
+        if together and reliance:
+            return {item.name: item.features for item in reliance.importances if item.kind == "group"}
+        return self.spec.groups if together else {}
 
-        options = self.options
-        records = explain_cases(
-            self.context, self.cases, self.backgrounds, options.rule, options.reasons, self.seed
-        )
-        return Explanations(
-            cases=[
-                Case.model_validate({**record, "role": self.roles.get(position)})
-                for record, position in zip(records, self.cases.positions, strict=True)
-            ],
+    def measure(self) -> Explanations:
+        from audit.measurements.reasons import Explainer, explain_cases, off_data_share
+
+        options, background = self.options, self.options.background
+        method = Method(
             rule=options.rule,
             reasons=options.reasons,
+            groups=self._groups(),
+            same=background.same,
+            synthetic=background.synthetic,
+        )
+        explainer = Explainer.of(self.backgrounds, method)
+        cases = explain_cases(self.cases, self.backgrounds, explainer)
+        return Explanations(
+            **dict(method),
+            cases=[
+                case.model_copy(update={"role": self.roles.get(position)})
+                for case, position in zip(cases, self.cases.positions, strict=True)
+            ],
             background_from=self.backgrounds.source,
-            description=options.background.description,
+            description=background.description,
+            other_background=explainer.other and explainer.other.description,
+            off_data_share=off_data_share(self.cases, self.backgrounds, method),
         )
 
     def judge(self, result: Explanations) -> Judgement:
-        words, first, same = self.words, result.cases[0], self.options.background.same
-        background = first.background
-        if same:
-            background = f"For each case, up to {words.cases(self.options.background.rows)} with its own "
-            background += words.names(same)
-        worst = max(max(case.standard_errors.values()) for case in result.cases)
-        precision = f"sampled, with standard errors of at most {words.number(worst, 2)}"
-        text = (
-            f"{background}. Shapley values of the predicted {words.scale()} under the marginal rule, which fills unknown inputs "
-            f"from those rows. They are {'exact' if all(c.exact for c in result.cases) else precision}, and "
-            f"computed {first.path_text}."
-        )
-        headline = f"{words.count(len(result.cases), 'estimate is', 'estimates are')} traced to the inputs"
+        words, first, background = self.words, result.cases[0], self.backgrounds.describe_all()
+        fragile, total = sum(not case.survives for case in result.cases), words.cases(len(result.cases))
+        tried = "another rule and another background" if result.other_background else "another rule"
+        headline = f"The leading reasons for {total} survive {tried}"
+        plain = f"The main reasons for {total} hold when they are worked out in other ways"
+        findings = []
+        if fragile:
+            some = total if len(result.cases) == 1 else f"{words.count(fragile)} of {total}"
+            headline = f"For {some}, the leading reasons change under {tried.replace(' and ', ' or ')}"
+            plain = f"For {some}, another fair way of working them out gives other main reasons"
+            action = (
+                f"{plural(fragile, 'The letter says', 'The letters say')} so. Check whom cases are compared "
+            )
+            action += "with, and consider giving related inputs as one reason (local_shap.together)."
+            findings = [Finding(code="reasons-unstable", severity="note", message=f"{plain}.", action=action)]
         shared = [
             "What caused the outcome, or what anyone should do: these are reasons for the estimate.",
-            "The only true split: other rows to compare with give other figures, for another question.",
+            f"Whether the reasons for other {words.many} hold: each letter is tested for itself.",
         ]
         return Judgement(
             headline=headline,
+            findings=findings,
             reference=Reference(
-                text=text,
+                text=f"{background}. {self._method(result)}",
                 rows=first.background_rows,
                 table=result.background_from,
                 scale=first.scale,
@@ -170,11 +168,37 @@ class LocalShapCheck(Check[Options, Explanations]):
                 seed=self.seed,
                 path=first.path,
             ),
-            limits=shared,
+            limits=[*self._measured_limits(result), *shared],
             plain=Plain(
-                headline=headline,
-                summary="Each has its own letter, which gives the main reasons in everyday words.",
+                headline=plain,
+                summary="A letter gives the main reasons for one estimate in everyday words.",
                 reference=f"{background}.",
                 limits=shared,
             ),
         )
+
+    def _method(self, result: Explanations) -> str:
+        words, cases = self.words, result.cases
+        fills = {"marginal": "from those rows", "conditional": "with what the known ones imply"}[result.rule]
+        worst = words.number(max(max(case.standard_errors.values()) for case in cases), 2)
+        how = {"matching": "exact by matching", "additive regression": "estimated by additive regression"}
+        precision = " or ".join(dict.fromkeys(how.get(case.estimator, case.estimator) for case in cases))
+        if not all(case.exact for case in cases):
+            precision += f", with standard errors of at most {worst}"
+        text = (
+            f"Shapley values of the predicted {words.scale()} under the {result.rule} rule, which fills "
+            f"unknown inputs {fills}. They are {precision}, and computed {cases[0].path_text}."
+        )
+        return f"{text} The other background: {result.other_background}." if result.other_background else text
+
+    def _measured_limits(self, result: Explanations) -> Iterable[str]:
+        from audit.measurements.realism import realism, yardstick
+
+        if result.off_data_share is not None:
+            yield (
+                f"How the model treats real {self.words.many} alone: {self.words.percent(result.off_data_share)} "
+                "of the rows that the marginal rule constructs are unlike any real row. "
+                + yardstick(self.words, realism(self.context).usual)
+            )
+        if any("additive regression" in (case.estimator, case.other_rule.estimator) for case in result.cases):
+            yield "Exact conditional values: additive regression errs where related inputs also interact."

@@ -44,7 +44,7 @@ class ShapleyValues:
     exact: bool
     model_rows: "pd.Series[int]"  # mixed rows predicted for each case; zero where a formula gave the values
     path: Path
-    estimators: "pd.Series[str] | None" = None  # conditional rule: "matching" or "additive regression"
+    estimators: "pd.Series[str]"  # marginal: exact or sampled. Conditional: matching or additive regression
 
 
 def shap_values(
@@ -64,8 +64,8 @@ def shap_values(
 ) -> ShapleyValues:
     """Shapley values of each row of X, against every row of the background, with its `weights`.
 
-    Marginal values are exact for linear and tree models on a scale where those add up, and for any model whose
-    coalitions fit in `budget`, the model rows to spend on a case. Otherwise they are sampled.
+    Marginal values are exact for linear and tree models on a scale where those add up, and for any model
+    whose coalitions fit in `budget`, the model rows to spend on a case. Otherwise they are sampled.
     Conditional values are exact where background rows match the case in every coalition. Otherwise
     they are estimated from the marginal ones by an additive regression, as `estimators` says.
 
@@ -161,6 +161,7 @@ def _labelled(estimate: Estimate, game: Game, index: pd.Index, names: list[str])
         exact=estimate.exact,
         model_rows=pd.Series(estimate.model_rows, index=index),
         path=estimate.probe.path,
+        estimators=pd.Series("exact" if estimate.exact else "sampled", index=index),
     )
 
 

@@ -28,9 +28,8 @@ class Terms:
             knots = knots[sides >= fewest]
             self.knots = knots[np.argsort(np.abs(knots - self.middle), kind="stable")][: most - 1]
         raw = self._raw(column, clip=False)
-        self.mean = np.where(
-            np.ptp(raw, axis=0) > 0, weights @ raw, raw[0]
-        )  # a constant centres to exactly 0
+        # A constant must centre to exactly 0.
+        self.mean = np.where(np.ptp(raw, axis=0) > 0, weights @ raw, raw[0])
         self.turn, kept = _orthonormal((raw - self.mean) * np.sqrt(weights)[:, None])
         self.straight = np.array(kept, dtype=int) < raw.shape[1] - len(self.knots)
 

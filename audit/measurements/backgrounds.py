@@ -5,16 +5,19 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from audit.arrays import Floats, Ints
 from audit.context import Context
 from audit.errors import InputError
 from audit.measurements.conditions import matching, plain_value
 from audit.spec.background import Background
-from audit.stats.weighted import effective_rows
+from audit.stats.weighted import effective_rows, quantiles
 from audit.subject.rows import Rows, rows_of
 from audit.words import join
 
 FEWEST_ROWS = 20  # an average of fewer could reveal something about one of them
 NEAREST_SHARE = 0.1
+OTHER_ROWS = 500  # of the background that only tests the reasons
+_OTHER_POOL = 5_000
 
 Key = tuple[str | int | float | bool | None, ...]
 
@@ -44,9 +47,7 @@ class Backgrounds:
             cause = f"The background is empty: in no row of {rows.table.name} {join(self._phrases)}."
             raise InputError(place, cause, "Correct or remove background.where.")
         self._pool = rows if kept.all() else rows.take(kept)
-        self._members: dict[Key, list[int]] = {}
-        for position, key in enumerate(self.keys(self._pool.frame) if options.same else ()):
-            self._members.setdefault(key, []).append(position)
+        self._members = self.by_key(self._pool.frame) if options.same else {}
         self._made: dict[Key, Comparison] = {}
         if options.near_threshold and not context.spec.model.decision:
             raise InputError(place, "near_threshold needs a decision's threshold.", "Add model.decision.")
@@ -67,10 +68,18 @@ class Backgrounds:
         columns = [[plain_value(value) for value in frame[name].array] for name in self.options.same]
         return list(zip(*columns, strict=True)) if columns else [()] * len(frame)
 
+    def by_key(self, frame: pd.DataFrame) -> dict[Key, Ints]:
+        """The positions of the rows that have each key, in order."""
+        if not self.options.same:
+            return {(): np.arange(len(frame))}
+        groups = frame.groupby(list(self.options.same), dropna=False, sort=False).ngroup().to_numpy()
+        members = np.split(np.argsort(groups, kind="stable"), np.bincount(groups).cumsum()[:-1])
+        return dict(zip(self.keys(frame.iloc[[rows[0] for rows in members]]), members, strict=True))
+
     def comparison(self, key: Key) -> Comparison:
         """The same rows for the same key, whichever cases are explained."""
         if key not in self._made:
-            pool = self._pool.take(np.array(self._members.get(key, []), dtype=np.intp)) if key else self._pool
+            pool = self._pool.take(self._members.get(key, np.arange(0))) if key else self._pool
             pool = self._near_threshold(pool) if self.options.near_threshold and len(pool) else pool
             rows = pool.sample(self.options.rows, self.context.seed("background"))
             self._made[key] = Comparison(rows, self._describe(key, len(rows), len(pool)))
@@ -78,32 +87,73 @@ class Backgrounds:
 
     def shortage(self, key: Key) -> str | None:
         """Why a case with this key can have no letter, if it cannot."""
-        rows = self.comparison(key).rows
-        size = round(effective_rows(rows.weights_or_ones))
+        return self._shortage(self.comparison(key).rows)
+
+    def other(self) -> Comparison | None:
+        """A fair but different choice of rows, to see whether a case's reasons depend on the choice.
+
+        Everyone, where the background is narrower than that. Otherwise those just on the favourable
+        side of the decision, or without a decision the middle half of the estimates.
+        """
+        options, seed = self.options, self.context.seed("other background")
+        if options.file or options.same or options.where or options.near_threshold:
+            everyone = Background.model_validate({"from": options.from_, "rows": OTHER_ROWS})
+            wider = Backgrounds(self.context, everyone, self.place)
+            return None if wider.shortage(()) else wider.comparison(())
+        pool = self._pool.sample(_OTHER_POOL, seed)
+        if self.context.spec.model.decision:
+            rows, which = self._near_threshold(pool), "just on the favourable side of the cut-off"
+        else:
+            estimates = self._estimates(pool)
+            low, high = quantiles(estimates, [0.25, 0.75], pool.weights)
+            rows, which = (
+                pool.take((low <= estimates) & (estimates <= high)),
+                "in the middle half of the estimates",
+            )
+        if len(rows) == len(pool) or self._shortage(rows := rows.sample(OTHER_ROWS, seed)):
+            return None
+        return Comparison(rows, f"{self.context.words.cases(len(rows))} {which}")
+
+    def _estimates(self, rows: Rows) -> Floats:
+        subject = self.context.subject
+        return subject.require_model().predict(rows.frame)[:, subject.positive]
+
+    def _shortage(self, rows: Rows) -> str | None:
+        size = int(effective_rows(rows.weights_or_ones) + 1e-9)
         if size >= (1 if self.options.synthetic else FEWEST_ROWS):
             return None
         if not len(rows):
             return "its background is empty"
         weighted = ", once weighted" if size < len(rows) else ""
-        return f"its background has {self.context.words.count(size, 'row')}{weighted}, and a letter needs {FEWEST_ROWS}"
+        has = self.context.words.count(size, "row")
+        return f"its background has {has}{weighted}, and a letter needs {FEWEST_ROWS}"
 
     def _near_threshold(self, pool: Rows) -> Rows:
-        subject, decision = self.context.subject, self.context.spec.model.decision
+        decision = self.context.spec.model.decision
         assert decision is not None
-        gaps = subject.require_model().predict(pool.frame)[:, subject.positive] - decision.threshold
+        gaps = self._estimates(pool) - decision.threshold
         favourable = np.flatnonzero(gaps < 0 if decision.adverse == "above" else gaps >= 0)
         distance = np.abs(gaps[favourable])
-        if self.options.near_threshold is not True:
+        if not isinstance(self.options.near_threshold, bool):
             return pool.take(favourable[distance <= self.options.near_threshold])
         nearest = np.argsort(distance, kind="stable")[
             : max(FEWEST_ROWS, round(NEAREST_SHARE * len(favourable)))
         ]
         return pool.take(np.sort(favourable[nearest]))
 
-    def _describe(self, key: Key, count: int, available: int) -> str:
+    def describe_all(self) -> str:
+        """Every case's background at once, with no case's values."""
+        if not self.options.same:
+            return self.comparison(()).description
+        most = max(len(comparison.rows) for comparison in self._made.values())
+        sampled = any(len(rows) > self.options.rows for rows in self._members.values())
+        return f"For each case, up to {self._describe(None, most, most + sampled)}"
+
+    def _describe(self, key: Key | None, count: int, available: int) -> str:
         words, options, decision = self.context.words, self.options, self.context.spec.model.decision
         same = [
-            f"{words.name(n)} is {words.value(n, value)}" for n, value in zip(options.same, key, strict=True)
+            f"{words.name(name)} is {'its own' if key is None else words.value(name, key[at])}"
+            for at, name in enumerate(options.same)
         ]
         text = words.cases(count)
         if options.synthetic:
@@ -120,4 +170,5 @@ class Backgrounds:
             "holdout": "those used to test the model",
             "file": "a list chosen for this comparison",
         }[self.source]
-        return f"{text}, {'picked at random' if count < available else 'taken'} from {origin}"
+        weighted = ", each counted by its weight" if self._pool.weights is not None else ""
+        return f"{text}, {'picked at random' if count < available else 'taken'} from {origin}{weighted}"

@@ -1,17 +1,16 @@
-"""Choose the cases to explain, and explain them."""
+"""Choose the cases to explain."""
 
 from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from audit.context import Context
 from audit.errors import InputError, suggest
-from audit.explain import shap_values
-from audit.measurements.backgrounds import Backgrounds, Key
-from audit.measurements.conditions import plain_value
-from audit.subject import Rows
+from audit.measurements.backgrounds import Backgrounds
+from audit.subject.rows import Rows, rows_of
 
 DEFAULT_CASES = {"low": 0.1, "typical": 0.5, "high": 0.9}  # quantiles of the estimate
 _CANDIDATES = 5_000
@@ -28,6 +27,16 @@ def require_own_ids(rows: Rows, among: Sequence[str] | None = None) -> None:
                 "Give each case its own id. A column that repeats for one person belongs under data.entity."
             )
             raise InputError(f"{rows.where(row)}, column '{rows.keys.id}'", cause, remedy)
+
+
+def read_cases(
+    context: Context, source: str | pd.DataFrame, place: str, also: Sequence[str], **options: Any
+) -> Rows:
+    """New cases need the model's inputs, their ids and the columns in `also`, but no outcome."""
+    subject, keys = context.subject, context.spec.data
+    required = [*subject.features, *also, *filter(None, [keys.id])]
+    table = subject.reader.read(source, place, required, outcomes=False, **options)
+    return rows_of(table, keys, subject.classes)
 
 
 def named_cases(rows: Rows, ids: Sequence[str], place: str) -> Rows:
@@ -49,7 +58,8 @@ def named_cases(rows: Rows, ids: Sequence[str], place: str) -> Rows:
 def default_cases(context: Context, backgrounds: Backgrounds) -> dict[int, str]:
     """The positions of a low, a typical and a high estimate, among the rows that can have a letter."""
     subject = context.subject
-    rows, counts = subject.holdout.sample(_CANDIDATES, context.seed("cases")), Counter(subject.holdout.ids)
+    rows = subject.holdout.sample(_CANDIDATES, context.seed("cases"))
+    counts = Counter(subject.holdout.ids if rows.keys.id else rows.ids)
     keys = backgrounds.keys(rows.frame)
     possible = {key: backgrounds.shortage(key) is None for key in dict.fromkeys(keys)}
     eligible = [
@@ -60,45 +70,3 @@ def default_cases(context: Context, backgrounds: Backgrounds) -> dict[int, str]:
     return {
         int(ordered[round(q * (len(ordered) - 1))]): role for role, q in DEFAULT_CASES.items() if len(ordered)
     }
-
-
-def explain_cases(
-    context: Context, cases: Rows, backgrounds: Backgrounds, rule: str, reasons: int, seed: int
-) -> list[dict[str, Any]]:
-    """One record for each case, in order. A case's numbers do not depend on the others."""
-    subject, by_key = context.subject, dict[Key, list[int]]()
-    for position, key in enumerate(backgrounds.keys(cases.frame)):
-        by_key.setdefault(key, []).append(position)
-    records: dict[int, dict[str, Any]] = {}
-    for key, positions in by_key.items():
-        comparison, batch = backgrounds.comparison(key), cases.take(np.array(positions))
-        found = shap_values(
-            subject.require_model(),
-            subject.inputs(batch),
-            subject.inputs(comparison.rows),
-            rule=rule,
-            seed=seed,
-            target=subject.positive_class,
-            weights=comparison.rows.weights,
-            keys=batch.ids,
-            leading=reasons,
-        )
-        cells = {name: [plain_value(value) for value in batch.frame[name].array] for name in subject.features}
-        values, errors = found.values.to_dict("records"), found.standard_errors.to_dict("records")
-        for row, position in enumerate(positions):
-            records[position] = {
-                "id": batch.ids[row],
-                "scale": "prediction",
-                "class": subject.about.positive,
-                "base_value": found.base_value,
-                "prediction": found.predictions.iloc[row],
-                "contributions": values[row],
-                "standard_errors": errors[row],
-                "values": {name: column[row] for name, column in cells.items()},
-                "exact": found.exact,
-                "background_rows": len(comparison.rows),
-                "background": comparison.description,
-                "path": found.path.name,
-                "path_text": found.path.text,
-            }
-    return [records[position] for position in range(len(cases))]

@@ -1,20 +1,32 @@
 """One case's estimate as steps from the base value, rounded so that the shown parts add up."""
 
-from collections.abc import Mapping
+import math
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from audit.render.bars import Axis
-from audit.words import Words, decimals_for, round_to_sum
+from audit.words import Words, decimals_for, join, round_to_sum
 
 _TIED_WITHIN = 2  # standard errors
+_DIGITS = 5
+_NEGLIGIBLE = 0.02  # of the largest reason against a person
+_MEMBERS = 4  # of a group, that are named
+_LONGEST = 120  # characters of a value
 
 
 @dataclass(frozen=True)
-class Step:
+class Reason:
+    name: str
+    """The column or group; empty for the bar that holds the rest."""
     label: str
     value: str | None
-    """The case's own value; None for the bar that holds the rest."""
+    clause: str
+    """Such as "“Airline” is Delta"."""
+
+
+@dataclass(frozen=True)
+class Step(Reason):
     change: float
     text: str
     start: float
@@ -24,31 +36,33 @@ class Step:
 class Waterfall:
     """Probabilities are shown out of 100: as a chance where they are calibrated, else as a score."""
 
-    def __init__(self, words: Words, case: Mapping[str, Any], reasons: int, calibrated: bool) -> None:
-        self.words, self.case = words, case
+    def __init__(
+        self, words: Words, case: Mapping[str, Any], method: Mapping[str, Any], calibrated: bool
+    ) -> None:
+        self.words, self.case, self.groups, self.reasons = words, case, method["groups"], method["reasons"]
         about = words.about
         self.form = "chance" if about.output == "probability" and calibrated else about.output
         self.scale = 100 if about.output in ("probability", "label") else 1
-        changes = {name: self.scale * change for name, change in case["contributions"].items()}
         base, estimate = self.scale * case["base_value"], self.scale * case["prediction"]
-        noise = 1e-12 * max(abs(base), abs(estimate), *map(abs, changes.values()))
-        ranked = sorted((n for n in changes if abs(changes[n]) > noise), key=lambda n: -abs(changes[n]))
-        self.decimals = self._decimals([changes[name] for name in ranked], estimate)
+        self.changes = changes = {name: self.scale * change for name, change in case["contributions"].items()}
+        # The last digits depend on the path that computed them, and must not decide between twins.
+        largest = max(map(abs, changes.values())) or 1
+        ranked = sorted(changes, key=lambda name: -round(abs(changes[name]) / largest, _DIGITS))
+        noise = 1e-12 * max(abs(base), abs(estimate))
+        self.decimals = self._decimals([c for c in changes.values() if abs(c) > noise], estimate)
         self.base, self.estimate = round(base, self.decimals), round(estimate, self.decimals)
-        self.named = [name for name in ranked[:reasons] if round(changes[name], self.decimals)]
-        rest = [name for name in ranked if name not in self.named]
-        parts = [changes[name] for name in self.named] + [sum(changes[n] for n in rest)] * bool(rest)
-        labels = [(words.label(name), words.value(name, case["values"][name])) for name in self.named]
-        others = words.count(len(changes) - len(self.named), "other detail")
+        self.ranked = [name for name in ranked if abs(changes[name]) > noise]
+        named = [name for name in self.ranked[: self.reasons] if round(changes[name], self.decimals)]
+        rest = len(case["values"]) - sum(len(self._columns(name)) for name in named)
+        others = Reason("", words.count(rest, "other detail"), None, "")
         self.steps: list[Step] = []
         level = self.base
-        for (label, value), change in zip(
-            [*labels, (others, None)],
-            round_to_sum(parts, self.estimate - self.base, self.decimals),
-            strict=False,
+        for reason, change in zip(
+            [*map(self.reason, named), others], self.parts(case, named)[1:], strict=False
         ):
-            text = words.number(change, decimals=self.decimals, signed=True)
-            self.steps.append(Step(label, value, change, text, level, level + change))
+            self.steps.append(
+                Step(**vars(reason), change=change, text=self.signed(change), start=level, end=level + change)
+            )
             level += change
         levels = [self.base, self.estimate, *(step.end for step in self.steps)]
         margin = 0.03 * (max(levels) - min(levels)) or 1
@@ -106,20 +120,104 @@ class Waterfall:
 
     @property
     def leading(self) -> list[Step]:
-        """The largest reason, and the next where sampling or rounding cannot tell the two apart."""
-        if len(self.named) < 2:
-            return self.steps[: len(self.named)]
-        first, second = (abs(self.case["contributions"][name]) for name in self.named[:2])
-        error = sum(self.case["standard_errors"][name] ** 2 for name in self.named[:2]) ** 0.5
-        tied = first - second <= _TIED_WITHIN * error or abs(self.steps[0].change) <= abs(
-            self.steps[1].change
-        )
-        return self.steps[: 1 + tied]
+        """The largest reason in the direction of the gap, and the next if it is tied or needed to make most."""
+        along = self._along
+        if len(along) < 2:
+            return along
+        first, second = (abs(self.changes[step.name]) for step in along[:2])
+        error = self.scale * math.hypot(*(self.case["standard_errors"][step.name] for step in along[:2]))
+        tied = first - second <= _TIED_WITHIN * error or abs(along[0].change) <= abs(along[1].change)
+        return along[: 1 if self._most(along[:1]) and not tied else 2]
+
+    @property
+    def mainly(self) -> bool:
+        """Whether the leading reasons make most of the push in the direction of the gap."""
+        return self._most(self.leading)
+
+    @property
+    def opposing(self) -> Step | None:
+        """A reason that works against the gap, if it is at least half as large as the largest for it."""
+        least = max((abs(step.change) for step in self._along), default=0) / 2
+        against = (step for step in self.steps if step.name and step.change * self._sign < 0)
+        return next((step for step in against if abs(step.change) >= least), None)
+
+    @property
+    def against(self) -> list[Reason]:
+        """With a decision, the principal reasons against the person, whether or not they have a bar."""
+        if (decision := self.words.about.decision) is None:
+            return []
+        sign = 1 if decision.adverse == "above" else -1
+        found = [name for name in self.ranked if sign * self.changes[name] > 0]
+        least = max(_NEGLIGIBLE * abs(self.changes[name]) for name in found) if found else 0
+        found = [name for name in found if abs(self.changes[name]) >= least and self._is_clear(name)]
+        return [self.reason(name) for name in found[: self.reasons]]
 
     @property
     def decision(self) -> str | None:
         """The decision's label, judged on the estimate before rounding."""
-        if (decision := self.words.about.decision) is None:
-            return None
-        adverse = (self.case["prediction"] >= decision.threshold) == (decision.adverse == "above")
-        return decision.labels.adverse if adverse else decision.labels.favourable
+        decision = self.words.about.decision
+        return decision and (decision.labels.adverse if self.case["adverse"] else decision.labels.favourable)
+
+    @property
+    def survives(self) -> bool:
+        retrials = self.case["other_rule"], self.case["other_background"]
+        return all(retrial["survives"] for retrial in retrials if retrial)
+
+    @property
+    def doubt(self) -> str | None:
+        """Twice the largest standard error, if it would show in the figures."""
+        error = _TIED_WITHIN * self.scale * max(self.case["standard_errors"].values())
+        return self.words.number(error, 1) if round(error, self.decimals) else None
+
+    def compared(self, accounts: Sequence[Mapping[str, Any]], count: int) -> list[str]:
+        """This case's largest reasons, and the largest of each other account of it."""
+        firsts = [max(self.changes, key=lambda name: abs(one["contributions"][name])) for one in accounts]
+        return list(dict.fromkeys([*self.ranked[:count], *firsts]))
+
+    def parts(self, account: Mapping[str, Any], names: Sequence[str]) -> list[float]:
+        """An account's gap, then these reasons and the rest, rounded to add up to it."""
+        changes = {name: self.scale * change for name, change in account["contributions"].items()}
+        gap = self.estimate - round(self.scale * account["base_value"], self.decimals)
+        rest = [change for name, change in changes.items() if name not in names]
+        parts = [changes[name] for name in names] + [sum(rest)] * bool(rest)
+        return [gap, *round_to_sum(parts, gap, self.decimals)]
+
+    def signed(self, change: float) -> str:
+        return self.words.number(change, decimals=self.decimals, signed=True)
+
+    def reason(self, name: str) -> Reason:
+        """A column or a group, in the spec's words."""
+        words, columns = self.words, self._columns(name)
+        values = [_shorten(words.value(column, self.case["values"][column])) for column in columns]
+        clause = join(
+            (f"{words.name(c)} is {value}" for c, value in zip(columns, values, strict=True)), _MEMBERS
+        )
+        if name not in self.groups:
+            return Reason(name, words.label(name), values[0], clause)
+        if name.startswith(" + ".join(columns)):  # a measured group has no name of its own
+            return Reason(name, words.labels(columns, _MEMBERS), join(values, _MEMBERS), clause)
+        return Reason(name, name, join(values, _MEMBERS), clause)
+
+    def _columns(self, name: str) -> list[str]:
+        columns: list[str] = self.groups.get(name, [name])
+        return columns
+
+    def _is_clear(self, name: str) -> bool:
+        """Whether the reason's sign is beyond the doubt of sampling."""
+        return bool(abs(self.case["contributions"][name]) > _TIED_WITHIN * self.case["standard_errors"][name])
+
+    @property
+    def _sign(self) -> int:
+        return (self.estimate > self.base) - (self.estimate < self.base)
+
+    @property
+    def _along(self) -> list[Step]:
+        return [step for step in self.steps if step.name and step.change * self._sign > 0]
+
+    def _most(self, steps: list[Step]) -> bool:
+        push = sum(abs(change) for change in self.changes.values() if change * self._sign > 0)
+        return sum(abs(self.changes[step.name]) for step in steps) > push / 2
+
+
+def _shorten(text: str) -> str:
+    return text if len(text) <= _LONGEST else text[: _LONGEST - 1] + "…"

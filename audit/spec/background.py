@@ -7,7 +7,8 @@ from pydantic import BeforeValidator, Field, StrictBool, model_validator
 from audit.spec.fields import AnyCase, File, Keys, Many, Text
 
 
-def _flag(value: Any) -> Any:
+def flag(value: Any) -> Any:
+    """For a key that takes true, false or something else."""
     flags = {"true": True, "yes": True, "false": False, "no": False}
     return flags.get(value.lower(), value) if isinstance(value, str) else value
 
@@ -38,7 +39,7 @@ class Background(Keys):
     """Only rows that have the case's own value in these columns."""
     where: Conditions = Field(default_factory=dict)
     """Only rows that meet every condition: a value, a list of values, or {min, max}."""
-    near_threshold: Annotated[StrictBool | Annotated[float, Field(gt=0)], BeforeValidator(_flag)] = False
+    near_threshold: Annotated[StrictBool | Annotated[float, Field(gt=0)], BeforeValidator(flag)] = False
     """Only rows just on the favourable side of the decision: the nearest tenth, or within this distance."""
     description: Text | None = None
     """The owner's own words for these rows, printed beside the measured ones."""
