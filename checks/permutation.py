@@ -4,13 +4,13 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from pydantic import Field
 
-from audit.contract import Check, Judgement, Keys, Looser, Plain, Record, Reference
-from audit.words import capital, join, plural
+from audit.contract import Check, Judgement, Keys, Looser, NotAssessed, Plain, Record, Reference
 
 if TYPE_CHECKING:
     from audit.subject import Rows
 
 ASSOCIATION_ROWS = 5_000
+OFTEN_OFF_DATA = 0.15  # three times the share of real rows: more than sampling explains
 LOSS_WORDS = {"squared_error": "mean squared error", "log_loss": "log loss", "error_rate": "error rate"}
 
 
@@ -18,9 +18,9 @@ class Options(Keys):
     repeats: Annotated[int, Field(ge=1, le=1000), Looser("lower")] = 10
     rows: Annotated[int, Field(ge=100), Looser("lower")] = 100_000
     """Past this many held-out rows a seeded sample is used: the intervals are already narrow."""
-    group_above: Annotated[float, Field(gt=0, le=1), Looser("higher")] = 0.7
+    group_above: Annotated[float, Field(gt=0, le=1), Looser("changed")] = 0.7
     """Columns are grouped when every pair is associated this strongly, sharing about half their variation."""
-    order: Literal["random", "reversed"] = "random"
+    order: Annotated[Literal["random", "reversed"], Looser("changed")] = "random"
     """`reversed` turns the rows upside down once, which can be followed by hand on a tiny table."""
 
 
@@ -38,6 +38,8 @@ class Importance(Record):
     """Whether shuffling changed any prediction."""
     share: float
     """Of the summed increases of all groups and ungrouped columns; for a grouped column, of all columns."""
+    off_data_share: float
+    """Of the shuffled rows: those unlike any real row."""
     group: str | None = None
     """The group that a column belongs to."""
     declared: bool = False
@@ -55,6 +57,8 @@ class Reliance(Record):
     base_loss: float
     rows: int
     repeats: int
+    off_data_usual: float | None
+    """The off-data share of real held-out rows. Null where there are too few to calibrate it."""
     path: str
     path_text: str
 
@@ -80,9 +84,12 @@ class PermutationCheck(Check[Options, Reliance]):
         import numpy as np
 
         from audit.explain import permutation_importance
+        from audit.measurements.realism import realism, shuffled_shares, weighty
 
         subject, model = self.subject, self.subject.require_model()
-        rows = subject.holdout.labelled.sample(self.options.rows, self.seed)
+        rows = weighty(subject.holdout.labelled).sample(self.options.rows, self.seed)
+        if len(rows) < 2:
+            raise NotAssessed("Fewer than two held-out rows have an outcome.", "Give more held-out rows.")
         groups = self._groups(rows)
         sets = groups | {name: [name] for name in subject.features}
         found = permutation_importance(
@@ -96,6 +103,7 @@ class PermutationCheck(Check[Options, Reliance]):
             weights=rows.weights,
             clusters=rows.clusters if rows.clusters is not None and rows.clusters.any() else None,
         )
+        off_data = shuffled_shares(self.context, rows, found.orders, sets)
         group_of = {column: name for name, columns in groups.items() for column in columns}
         gains = found.mean.clip(lower=0)
         of_units, of_columns = gains.drop(list(group_of)).sum(), gains[subject.features].sum()
@@ -110,6 +118,7 @@ class PermutationCheck(Check[Options, Reliance]):
                 ratio=None if exact else found.ratio[name],
                 used=bool(found.used[name]),
                 share=gains[name] / ((of_columns if name in group_of else of_units) or 1),
+                off_data_share=off_data[name],
                 group=group_of.get(name),
                 declared=name in self.spec.groups,
             )
@@ -121,6 +130,7 @@ class PermutationCheck(Check[Options, Reliance]):
             base_loss=0 if exact else found.base_loss,
             rows=len(rows),
             repeats=found.repeats,
+            off_data_usual=realism(self.context).usual,
             path=found.path.name,
             path_text=found.path.text,
         )
@@ -146,15 +156,17 @@ class PermutationCheck(Check[Options, Reliance]):
 
     def judge(self, result: Reliance) -> Judgement:
         words, loss = self.words, LOSS_WORDS[result.loss]
-        available = len(self.subject.holdout.labelled)
+        labelled, reversed_ = self.subject.holdout.labelled, self.options.order == "reversed"
+        available = int((labelled.weights_or_ones > 0).sum())
         rows = words.count(result.rows, "held-out row")
         if result.rows < available:
             rows = f"a random {words.count(result.rows)} of the {words.count(available)} held-out rows"
-        how = f"shuffled {words.count(result.repeats, 'time')}"
+        how = "reversed once" if reversed_ else f"shuffled {words.count(result.repeats, 'time')}"
+        drawn = "rows" if labelled.clusters is None else f"each {words.name(str(self.spec.data.entity))}"
         text = (
             f"The model's own {loss} of {words.number(result.base_loss)} on {rows}, before each column or group "
-            f"is {'reversed once' if self.options.order == 'reversed' else how}. Lines are 90% intervals, over "
-            "shuffles and the sampling of rows. Columns are grouped by the spec, or when every pair has an "
+            f"is {how}. Lines are 90% intervals, over "
+            f"shuffles and the sampling of {drawn}. Columns are grouped by the spec, or when every pair has an "
             f"association of at least {words.number(self.options.group_above)}. Computed {result.path_text}."
         )
         headline = self._headline(result)
@@ -166,13 +178,13 @@ class PermutationCheck(Check[Options, Reliance]):
             limits=[
                 "What changing a column in the world would do, or what another model would need. A column near "
                 "zero can still be related to the outcome: another may carry the same information.",
-                *self._twins(result),
+                self._off_data(result),
             ],
             plain=Plain(
                 headline=headline,
                 summary=self._summary(result),
                 reference=f"The model's own accuracy on {words.cases(result.rows)}, before each input was "
-                "swapped between them at random. Related inputs are swapped together.",
+                f"swapped between them{'' if reversed_ else ' at random'}. Related inputs are swapped together.",
                 limits=[
                     "What would happen if you changed any of these. It describes this model, not the world."
                 ],
@@ -190,13 +202,12 @@ class PermutationCheck(Check[Options, Reliance]):
         first, *others = result.units
         if not any(item.relied_on for item in result.units):
             return "No input was shown to help the model's predictions"
-        tied = [item for item in others if item.high >= first.low and item.relied_on]
-        if not first.relied_on or len(tied) > 1:
-            return "No single input stands out: the model relies on several about equally"
-        if tied:
-            return (
-                f"The model relies most on {self._named(first)}, and about as much on {self._named(tied[0])}"
-            )
+        # Intervals that overlap leave the order open. They do not show that two inputs matter equally.
+        rivals = [item for item in others if item.high >= first.low]
+        if not first.relied_on or len(rivals) > 1:
+            return "No single input clearly stands out as the one that the model relies on most"
+        if rivals:
+            return f"The model relies most on either {self._named(first)} or {self._named(rivals[0])}"
         return f"The model relies most on {self._named(first)}"
 
     def _summary(self, result: Reliance) -> str:
@@ -204,18 +215,24 @@ class PermutationCheck(Check[Options, Reliance]):
         if not relied:
             return "Scrambling any one of its inputs did not clearly make its estimates worse."
         first, rest = relied[0], [self._named(item) for item in relied[1:3]]
-        summary = f"Its estimates get worse the most when {self._named(first)} "
-        summary += "are scrambled" if first.kind == "group" and not first.declared else "is scrambled"
-        return summary + (f". Next {plural(rest, 'comes', 'come')} {', then '.join(rest)}." if rest else ".")
+        summary = f"In our test its estimates got worse the most when {self._named(first)} "
+        summary += "were scrambled" if first.kind == "group" and not first.declared else "was scrambled"
+        return summary + (f". Next came {', then '.join(rest)}." if rest else ".")
 
-    def _twins(self, result: Reliance) -> list[str]:
-        groups = [item for item in result.importances if item.kind == "group" and item.relied_on]
-        if not groups:
-            return []
-        members = join((self.words.name(name) for name in groups[0].features), 3)
-        return [
-            capital(
-                f"how credit divides inside a group, such as {members}: shuffling one member alone can build "
-                "rows that never occur."
+    def _off_data(self, result: Reliance) -> str:
+        from audit.measurements.realism import yardstick
+
+        words, used = self.words, [item for item in result.importances if item.used] or result.importances
+        often = [item for item in used if item.off_data_share >= OFTEN_OFF_DATA]
+        if not often:
+            most = words.percent(max(item.off_data_share for item in used), 0)
+            measured = (
+                f"at most {most} of the rows shuffled for any input that it uses are unlike any real row"
             )
-        ]
+        else:
+            first = often[0]
+            measured = f"{words.percent(first.off_data_share, 0)} of the rows are unlike any real row after shuffling "
+            measured += self._named(first) + " alone" * (first.group is not None)
+            for group in (item for item in result.importances if item.name == first.group):
+                measured += f", and {words.percent(group.off_data_share, 0)} after shuffling its whole group"
+        return f"Reliance on realistic rows only: {measured}. {yardstick(words, result.off_data_usual)}"

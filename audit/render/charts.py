@@ -1,31 +1,19 @@
 """Charts with two axes, as SVG. Their titles and axis names are set in HTML, where they can wrap."""
 
 import base64
-import io
-import re
-from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+import math
+from collections.abc import Iterator, Mapping, Sequence
 
+from audit.render.layers import FONT_POINTS, GREY, Layer, Plot, extent, text
 from audit.words import Words, decimals_for
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.axis import Axis
-
-Layer = Mapping[str, Any]
-
-GREY, RULE, WARN = "#5b6675", "#dfe3e9", "#b4530a"
-FONT_POINTS = 8.0
+RULE = "#dfe3e9"
 # Width and height in points, as printed: one, two or three to a row.
 SIZES = {"full": (490, 140), "half": (236, 130), "third": (153, 118)}
-_SETTINGS = {
-    "svg.fonttype": "none",
-    "svg.hashsalt": "audit",
-    "text.parse_math": False,
-    "font.size": FONT_POINTS,
-    "axes.edgecolor": GREY,
-    "axes.linewidth": 0.6,
-}
+TOP, BOTTOM = 6, 16
+FONTS = "'Audit Sans', Inter, Helvetica, Arial, sans-serif"
+
+Ticks = Mapping[float, str]
 
 
 def chart(
@@ -35,117 +23,92 @@ def chart(
     percent: str = "",
     x_range: Sequence[float] | None = None,
     y_range: Sequence[float] | None = None,
-    x_ticks: Mapping[float, str] | None = None,
+    x_ticks: Ticks | None = None,
+    y_ticks: Ticks | None = None,
 ) -> str:
     """A data URI. `percent` names the axes that hold shares, such as "xy".
 
-    A layer has a `kind`, perhaps a `tone` (accent, grey or warn), and its data:
-    line (x, y; dashed; label, at the point `label_at`), lines (x, ys), band (x, low, high),
-    points (x, y; low, high), columns (edges, y), level (y), upright (x), stretch (start, end).
+    `audit.render.layers` lists the kinds of layer. `x_ticks` are thinned until they fit; `y_ticks` are not.
     """
-    import matplotlib
-    from matplotlib.backends.backend_svg import FigureCanvasSVG
-    from matplotlib.figure import Figure
-
     width, height = SIZES[size]
-    settings: Any = {**matplotlib.rcParamsDefault, **_SETTINGS}  # a notebook's own style must not leak in
-    del settings["backend"]
-    with matplotlib.rc_context(settings):
-        figure = Figure(figsize=(width / 72, height / 72))
-        axes = figure.add_axes((0, 0, 1, 1))
-        axes.margins(0.03, 0.06)
-        for layer in layers:
-            _draw(axes, layer, words)
-        for limits, setter in ((x_range, axes.set_xlim), (y_range, axes.set_ylim)):
-            if limits:
-                pad = 0.02 * (limits[1] - limits[0]) or 0.5
-                setter(limits[0] - pad, limits[1] + pad)
-        left = 6 + _widest(_ticks(axes.yaxis, words, "y" in percent, height - 24, None, upright=True))
-        right = 2 + _widest(_ticks(axes.xaxis, words, "x" in percent, width - left, x_ticks)) / 2
-        axes.set_position((left / width, 16 / height, 1 - (left + right) / width, 1 - 22 / height))
-        axes.spines[["top", "right", "left"]].set_visible(False)
-        axes.tick_params(colors=GREY, length=2, width=0.6, pad=2)
-        axes.tick_params(axis="y", length=0)
-        axes.grid(axis="y", color=RULE, linewidth=0.5)
-        axes.set_axisbelow(True)
-        svg = io.StringIO()
-        FigureCanvasSVG(figure).print_svg(svg, metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")))  # type: ignore[no-untyped-call]
-    text = svg.getvalue()
-    text = re.sub(
-        r"'DejaVu Sans'[^;\"]*",
-        "'Audit Sans', Inter, Helvetica, Arial, sans-serif",
-        text[text.index("<svg") :],
-    )
-    return "data:image/svg+xml;base64," + base64.b64encode(text.encode()).decode()
+    xs, ys = _limits(layers, "x", x_range, 0.03), _limits(layers, "y", y_range, 0.06)
+    room = height - TOP - BOTTOM
+    y_ticks = y_ticks or _fitting(_round_ticks(words, ys, "y" in percent), room, each=22)
+    left = 6 + _widest(y_ticks)
+    choices = _thinned(x_ticks) if x_ticks else _round_ticks(words, xs, "x" in percent)
+    x_ticks = _fitting(choices, width - left)
+    half_label = _widest(x_ticks) / 2
+    plot = Plot(max(left, half_label), width - 2 - half_label, TOP, height - BOTTOM, xs, ys)
+
+    across = f"M{plot.left:.1f} {{:.1f}}H{plot.right:.1f}".format
+    rules = "".join(across(plot.y(value)) for value in y_ticks)
+    axis = across(plot.bottom) + "".join(f"M{plot.x(value):.1f} {plot.bottom}v2" for value in x_ticks)
+    colours = {"accent": words.about.style.accent}
+    shapes = "".join(plot.draw(layer, colours) for layer in layers)
+    if any(
+        given and _overflows(layers, name, limits)
+        for given, name, limits in ((x_range, "x", xs), (y_range, "y", ys))
+    ):
+        box = f'x="{plot.left:.1f}" y="{TOP}" width="{plot.right - plot.left:.1f}" height="{room}"'
+        shapes = (
+            f'<defs><clipPath id="plot"><rect {box}/></clipPath></defs><g clip-path="url(#plot)">{shapes}</g>'
+        )
+    parts = [
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}pt" height="{height}pt" ',
+        f'viewBox="0 0 {width} {height}" font-family="{FONTS}" font-size="{FONT_POINTS}">',
+        f'<path d="{rules}" stroke="{RULE}" stroke-width=".5"/>{shapes}',
+        f'<path d="{axis}" stroke="{GREY}" stroke-width=".6"/>',
+        *(text(label, plot.left - 3, plot.y(value) + 2.8, "end") for value, label in y_ticks.items()),
+        *(text(label, plot.x(value), plot.bottom + 11, "middle") for value, label in x_ticks.items()),
+        *(plot.label(layer, colours) for layer in layers if "label" in layer),
+        "</svg>",
+    ]
+    return "data:image/svg+xml;base64," + base64.b64encode("".join(parts).encode()).decode()
 
 
-def _widest(labels: Sequence[str]) -> float:
-    return 0.64 * FONT_POINTS * max(map(len, labels), default=0)
+def _limits(
+    layers: Sequence[Layer], axis: str, given: Sequence[float] | None, margin: float
+) -> tuple[float, float]:
+    values = given or [value for layer in layers for value in extent(layer, axis)] or [0]
+    low, high = (given[0], given[1]) if given else (min(values), max(values))
+    size = max(abs(low), abs(high))
+    if abs(high - low) <= 1e-9 * size:
+        return low - (0.05 * size or 0.5), high + (0.05 * size or 0.5)
+    pad = (0.02 if given else margin) * (high - low)
+    stands = axis == "y" and low == 0 and any(layer["kind"] == "columns" for layer in layers)
+    return low - (0 if stands else pad), high + pad
 
 
-def _ticks(
-    axis: "Axis",
-    words: Words,
-    percent: bool,
-    room: float,
-    given: Mapping[float, str] | None,
-    upright: bool = False,
-) -> list[str]:
-    """Set as many round ticks as fit in so many points, and give their labels."""
-    from matplotlib.ticker import MaxNLocator
+def _overflows(layers: Sequence[Layer], axis: str, limits: tuple[float, float]) -> bool:
+    return any(not min(limits) <= value <= max(limits) for layer in layers for value in extent(layer, axis))
 
-    low, high = axis.get_view_interval()
-    for bins in (6, 5, 4, 3, 2):
-        if given:
-            values = list(given)[:: -(-len(given) // bins)]
-            labels = [given[value] for value in values]
-        else:
-            values = [
-                v for v in MaxNLocator(bins, steps=[1, 2, 5, 10]).tick_values(low, high) if low <= v <= high
-            ]
-            scale = 100 if percent else 1
-            places = decimals_for([scale * (values[1] - values[0])], 1) if len(values) > 1 else 2
-            labels = [words.number(scale * v, decimals=max(places, 0)) + "%" * percent for v in values]
-        if len(labels) * (22 if upright else _widest(labels) + 8) <= room:
+
+def _widest(ticks: Ticks) -> float:
+    """In points. East Asian characters are about twice as wide as digits."""
+    lengths = (sum(1.7 if character >= "\u2e80" else 1 for character in label) for label in ticks.values())
+    return 0.62 * FONT_POINTS * max(lengths, default=0)
+
+
+def _fitting(choices: Iterator[Ticks], room: float, each: float | None = None) -> Ticks:
+    """The first choice that fits in so many points, but never one with a single tick in place of more."""
+    ticks = next(choices)
+    for fewer in choices:
+        if len(ticks) * (each or _widest(ticks) + 8) <= room or len(fewer) < 2:
             break
-    axis.set_ticks(values, labels)
-    return labels
+        ticks = fewer
+    return ticks
 
 
-def _draw(axes: "Axes", layer: Layer, words: Words) -> None:
-    from matplotlib.collections import LineCollection
+def _thinned(ticks: Ticks) -> Iterator[Ticks]:
+    for most in (6, 5, 4, 3, 2):
+        yield dict(list(ticks.items())[:: -(-len(ticks) // most)])
 
-    kind = layer["kind"]
-    tone = layer.get("tone", "grey" if kind in ("level", "upright") else "accent")
-    colour = {"accent": words.about.style.accent, "grey": GREY, "warn": WARN}[tone]
-    dashes = (0, (4, 2.5)) if layer.get("dashed", kind in ("level", "upright")) else "-"
-    if kind == "line":
-        axes.plot(
-            layer["x"], layer["y"], color=colour, linestyle=dashes, linewidth=0.9 if tone == "grey" else 1.6
-        )
-    elif kind == "lines":
-        curves = [list(zip(layer["x"], y, strict=True)) for y in layer["ys"]]
-        axes.add_collection(LineCollection(curves, colors=colour, linewidths=0.45, alpha=0.35))
-        axes.autoscale_view()
-    elif kind == "band":
-        axes.fill_between(layer["x"], layer["low"], layer["high"], color=colour, alpha=0.16, linewidth=0)
-    elif kind == "points":
-        if "low" in layer:
-            axes.vlines(layer["x"], layer["low"], layer["high"], color=colour, linewidth=0.9)
-        axes.plot(layer["x"], layer["y"], layer.get("marker", "o"), color=colour, markersize=3)
-    elif kind == "columns":
-        axes.stairs(layer["y"], layer["edges"], fill=True, color=colour, alpha=layer.get("alpha", 0.85))
-    elif kind == "level":
-        axes.axhline(layer["y"], color=colour, linestyle=dashes, linewidth=0.8)
-    elif kind == "upright":
-        axes.axvline(layer["x"], color=colour, linestyle=dashes, linewidth=0.8)
-    elif kind == "stretch":
-        axes.axvspan(layer["start"], layer["end"], color=colour, alpha=0.12, linewidth=0)
-    else:
-        raise ValueError(f"no layer is of the kind {kind!r}")
-    if "label" in layer:
-        offset = layer.get("label_offset", (3, -9))
-        align = "left" if offset[0] >= 0 else "right"
-        axes.annotate(
-            layer["label"], layer["label_at"], offset, textcoords="offset points", color=colour, ha=align
-        )
+
+def _round_ticks(words: Words, limits: tuple[float, float], percent: bool) -> Iterator[Ticks]:
+    """Multiples of 1, 2 or 5 times a power of ten, from the finest that gives at most seven."""
+    (low, high), scale = sorted(limits), 100 if percent else 1
+    power = 10.0 ** math.floor(math.log10((high - low) / 7))
+    for step in (power * multiple for multiple in (1, 2, 5, 10, 20, 50) if power * multiple * 7 > high - low):
+        places = max(decimals_for([scale * step], 1), 0)
+        values = (step * turn for turn in range(math.ceil(low / step), math.floor(high / step) + 1))
+        yield {value: words.number(scale * value, decimals=places) + "%" * percent for value in values}
