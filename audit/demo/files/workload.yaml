@@ -26,3 +26,7 @@ checks:
       - Which index does the model rely on?
       - Why was this job estimated at 9 minutes?
       - Would cutting Index 1 shorten our jobs?
+  claims:
+    statements:
+      - Index 1 is four times as important as Index 2.
+      - Cutting Index 1 would shorten jobs the most.
