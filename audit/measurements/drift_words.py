@@ -1,0 +1,186 @@
+"""What the `drift` check says."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from audit.contract import Finding, Judgement, Plain, Reference
+from audit.measurements.drift_records import ColumnShift, Drift, Shifted
+from audit.scans import FEWEST_JUDGED, LEVEL
+from audit.words import Words, capital, plural
+
+PLAIN_METRICS = {
+    "mae": "Its average error",
+    "roc_auc": "The share of pairs that it ranks the right way round",
+    "accuracy": "The share that it gets right",
+    "brier": "The error of its chances",
+}
+
+
+@dataclass(frozen=True)
+class Wording:
+    words: Words
+    result: Drift
+    min_distance: float
+    min_reliance: float
+    min_loss: float
+
+    @property
+    def drifted(self) -> list[ColumnShift]:
+        return [column for column in self.result.columns if column.drifted]
+
+    @property
+    def matters(self) -> bool:
+        """Whether the model may rely on the columns that drifted. With scores alone, any column may be read."""
+        if self.result.drifted_reliance is not None:
+            return bool(self.drifted) and self.result.drifted_reliance >= self.min_reliance
+        return any(column.input or not self.words.about.inputs for column in self.drifted)
+
+    def judgement(self, seed: int) -> Judgement:
+        words, result, tables = self.words, self.result, self.words.about.tables
+        findings, headline = list(self._findings()), self._headline()
+
+        def counted(rows: int, role: str, noun: str) -> str:
+            return words.count(rows, noun) + (
+                f" (a random sample of {words.count(tables[role].rows)})" if rows < tables[role].rows else ""
+            )
+
+        limits = ["Why the data changed, or a change that shows only in several columns together."]
+        if result.detectable > self.min_distance:
+            limits.append(
+                f"Smaller shifts: with so few separate {words.many}, one under about {words.number(100 * result.detectable, 2)} percentage points is likely to be missed."
+            )
+        if not result.performance:
+            limits.append(
+                "Whether the model is still as accurate. It can get worse while its inputs look the same."
+            )
+        return Judgement(
+            headline=headline,
+            findings=findings,
+            reference=Reference(
+                text=f"{counted(result.current_rows, 'current', 'current row')} against {counted(result.rows, 'holdout', 'held-out row')}. "
+                "A distance is the largest gap in the share of rows under some value, or in some set of levels. It counts from "
+                f"{words.number(100 * self.min_distance)} points"
+                + (
+                    f", and a rise in errors from {words.percent(self.min_loss)}"
+                    if result.performance
+                    else ""
+                )
+                + f", when beyond chance ({words.percent(LEVEL)}, by Holm's method)."
+                + (
+                    " The current table has no weights, so neither table is weighted here."
+                    if words.about.weight and not result.weighted
+                    else ""
+                ),
+                rows=result.current_rows,
+                table="current",
+                seed=seed,
+            ),
+            limits=limits,
+            plain=Plain(
+                headline=headline,
+                summary=findings[0].message
+                if findings
+                else "Any differences found are small, or could be chance.",
+                reference=f"{words.cases(result.current_rows)} from the current data, against {words.count(result.rows)} set aside for testing.",
+                limits=limits,
+            ),
+            not_assessed=list(self._not_assessed()),
+        )
+
+    def _headline(self) -> str:
+        result, names = self.result, self.words.names([column.name for column in self.drifted], 2)
+        if any(change.worse for change in result.performance):
+            return "The model does worse on the current data"
+        if self.matters:
+            return f"The current data has shifted in {names}"
+        if result.prediction and result.prediction.drifted:
+            return "The model's predictions have shifted"
+        if result.outcome and result.outcome.drifted:
+            return "The outcomes have shifted"
+        if self.drifted:
+            return f"The current data has shifted in {names}, on which the model relies little"
+        return (
+            "There are too few separate rows to rule out drift"
+            if self._too_few
+            else "No drift was shown in the current data"
+        )
+
+    @property
+    def _too_few(self) -> bool:
+        return round(self.result.independent_rows) < FEWEST_JUDGED
+
+    def _moved(self, subject: str, shift: Shifted) -> str:
+        words, move = self.words, shift.move
+        if move is None:
+            return ""
+        return f" {capital(subject)} is {move.what} for {words.percent(move.after)} of current {words.many}, against {words.percent(move.before)} of the audited ones."
+
+    def _findings(self) -> Iterator[Finding]:
+        words, result = self.words, self.result
+        if worse := [change for change in result.performance if change.worse]:
+            change = worse[0]
+            before, after = (
+                words.percent(value, 1)
+                if change.metric == "roc_auc"
+                else words.metric(change.metric, value, [change.after])
+                for value in (change.before, change.after)
+            )
+            yield Finding(
+                code="drift-performance",
+                severity="review",
+                message=f"The model does worse on the current data. {PLAIN_METRICS[change.metric]} went from {before} to {after}.",
+                action="Quote the current figures, and refit or recalibrate on recent rows.",
+            )
+        if names := [column.name for column in self.drifted]:
+            share = result.drifted_reliance
+            weight = (
+                ""
+                if share is None
+                else f" {plural(names, 'It carries', 'Together they carry')} {words.percent(min(share, 1))} of what the model relies on."
+            )
+            yield Finding(
+                code="drift-inputs",
+                severity="review" if self.matters else "note",
+                features=names,
+                message=f"The current data differs in {words.names(names, 3)}.{weight}{self._moved(words.name(names[0]), self.drifted[0])}",
+                action="Check whether the world or the way of recording it changed, and test the model on recent outcomes.",
+            )
+        if (shift := result.prediction) and shift.drifted:
+            subject = (
+                "its first choice"
+                if shift.name == "first_choice"
+                else f"its {words.scale()}"
+                if words.about.classes
+                else "its estimate"
+            )
+            yield Finding(
+                code="drift-predictions",
+                severity="review",
+                message=f"The model's predictions have shifted.{self._moved(subject, shift)}",
+                action="Check that thresholds and plans built on its predictions still hold.",
+            )
+        if (shift := result.outcome) and shift.drifted:
+            yield Finding(
+                code="drift-outcomes",
+                severity="note",
+                message=f"The outcomes have shifted.{self._moved(words.name(shift.name), shift)}",
+                action="Check that the audited rows still stand for those in use.",
+            )
+        if self._too_few:
+            yield Finding(
+                code="drift-unclear",
+                severity="review",
+                message=f"One table amounts to only {words.count(round(result.independent_rows))} separate {words.many}, so even a large shift could be missed.",
+                action="Compare tables with more entities, or with more even weights.",
+            )
+
+    def _not_assessed(self) -> Iterator[str]:
+        result = self.result
+        if result.prediction is None:
+            yield "Predictions and performance on the current rows: add the column of scores to that table."
+        elif not result.performance:
+            yield f"Performance on the current rows: it needs at least {FEWEST_JUDGED} with outcomes, which must differ."
+        if not result.columns:
+            yield "Drift in the inputs: list them under model.inputs."
+        elif result.weighted_distance is None:
+            yield "Which shifts matter most: it is not known what the model relies on, so every input counts."

@@ -1,0 +1,36 @@
+"""Metrics, with intervals, on any set of labelled rows."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from audit.arrays import Floats
+from audit.context import Context
+from audit.measurements.performance import trials_behind
+from audit.measurements.scoring import metrics_for
+from audit.stats.bootstrap import Estimate, estimate, widen_at_edge
+from audit.stats.weighted import effective_rows
+from audit.subject import Rows
+
+
+def independent_rows(rows: Rows) -> float:
+    """How far resampling can be trusted: the rows' effective number, and at most two for each entity."""
+    weights = rows.weights_or_ones
+    size = effective_rows(weights)
+    return round(
+        size if rows.clusters is None else min(size, 2 * effective_rows(np.bincount(rows.clusters, weights))),
+        6,
+    )
+
+
+def estimates_on(
+    context: Context, rows: Rows, predictions: Floats, names: Iterable[str]
+) -> dict[str, Estimate]:
+    """On the `performance` check's own resamples. Metrics that are undefined here are left out."""
+    available = metrics_for(context, rows, predictions)
+    metrics = {name: available[name] for name in names if name in available}
+    found = estimate(metrics, rows.weights_or_ones, rows.clusters, context.seed("performance"))
+    trials = trials_behind(context, rows, predictions)
+    return {
+        name: widen_at_edge(value, trials[name]) if name in trials else value for name, value in found.items()
+    }

@@ -1,0 +1,133 @@
+"""Is today's data like the audited data?"""
+
+from typing import TYPE_CHECKING, Annotated
+
+from pydantic import Field
+
+from audit.checks.performance import Performance
+from audit.checks.permutation import Reliance
+from audit.contract import Check, Judgement, Keys, Looser, NotAssessed
+from audit.measurements.drift_records import Change, ColumnShift, Drift
+from audit.scans import FEWEST_JUDGED
+from audit.spec.model import Spec
+
+if TYPE_CHECKING:
+    from audit.arrays import Floats
+    from audit.measurements.drift import Tables
+
+
+class Options(Keys):
+    min_distance: Annotated[float, Field(gt=0, le=1), Looser("higher")] = 0.1
+    """The share of rows that must have moved: a quarter of a standard deviation, for a bell curve."""
+    min_reliance: Annotated[float, Field(ge=0, le=1), Looser("higher")] = 0.05
+    """Columns that drifted need review when together they carry this share of what the model relies on."""
+    min_loss: Annotated[float, Field(gt=0), Looser("higher")] = 0.1
+    """The part by which the model's errors must have grown."""
+    rows: Annotated[int, Field(ge=1000), Looser("lower")] = 50_000
+    """Past this many rows a seeded sample of a table is used: it can confirm a distance of about 0.01."""
+
+
+class DriftCheck(Check[Options, Drift]):
+    name = "drift"
+    title = "Drift"
+    question = "Is today's data like the audited data?"
+    audiences = ("developer", "manager")
+    enabled_by = "Name a table of recent rows under data.current."
+    needs = ("performance", "permutation")
+
+    @classmethod
+    def configured_by(cls, spec: Spec) -> bool:
+        return spec.data.current is not None
+
+    def prepare(self) -> None:
+        from audit.measurements.current import current_scores
+
+        if "current" not in self.subject.tables:
+            raise NotAssessed("There is no table of current rows.", str(self.enabled_by))
+        self.scores = None if self.subject.model else current_scores(self.context)
+
+    def measure(self) -> Drift:
+        from audit.measurements.current import outcome_shift, prediction_shift
+        from audit.measurements.drift import TEST_LEVEL, detectable, shifts, tables_of
+        from audit.measurements.partition import describing_columns
+
+        subject, options = self.subject, self.options
+        tables = tables_of(self.context, options.rows, self.seed)
+        before, after = tables.before, tables.after
+        if min(len(before), len(after)) < FEWEST_JUDGED:
+            raise NotAssessed(
+                "A table has too few rows to compare.", f"Give each at least {FEWEST_JUDGED} rows."
+            )
+        names = [name for name in describing_columns(self.context) if name in after.frame]
+        if subject.model:
+            predictions: Floats | None = subject.model.predict(after.frame)
+        else:
+            predictions = None if self.scores is None else self.scores[after.positions]
+        if not names and predictions is None:
+            raise NotAssessed(
+                "The current table has neither scores nor inputs.", "Add the column of scores to it."
+            )
+        reliance = self._reliance()
+        columns = [
+            ColumnShift(
+                **shift, input=shift["name"] in subject.features, reliance=reliance.get(shift["name"])
+            )
+            for shift in shifts(
+                self.context,
+                tables,
+                before.frame[names],
+                after.frame[names],
+                options.min_distance,
+                TEST_LEVEL,
+            )
+        ]
+        columns.sort(key=lambda c: (not c.drifted, not c.input, -c.distance * (c.reliance or 0), -c.distance))
+        return Drift(
+            rows=len(before),
+            current_rows=len(after),
+            independent_rows=min(tables.sizes),
+            detectable=detectable(tables, len(names)),
+            weighted=after.weights is not None,
+            columns=columns,
+            weighted_distance=sum(c.distance * (c.reliance or 0) for c in columns) if reliance else None,
+            drifted_reliance=sum(c.reliance or 0 for c in columns if c.drifted) if reliance else None,
+            prediction=None
+            if predictions is None
+            else prediction_shift(self.context, tables, predictions, options.min_distance),
+            outcome=outcome_shift(self.context, tables.labelled, options.min_distance),
+            labelled_rows=len(after.labelled),
+            performance=[] if predictions is None else self._performance(tables, predictions),
+        )
+
+    def _reliance(self) -> dict[str, float]:
+        """Shares that add up to 1: a group's is divided among its members. Empty where nothing is relied on."""
+        found = self.context.result("permutation", Reliance)
+        if found is None or not any(unit.relied_on for unit in found.units):
+            return {}
+        own, shares = {column.name: column.share + 1e-12 for column in found.columns}, {}
+        for unit in found.units:
+            total = sum(own[name] for name in unit.features)
+            shares |= {name: unit.share * own[name] / total for name in unit.features}
+        return shares
+
+    def _performance(self, tables: "Tables", predictions: "Floats") -> list[Change]:
+        import numpy as np
+
+        from audit.measurements.drift import performance_changes
+        from audit.stats.bootstrap import Estimate
+
+        audited = self.context.result("performance", Performance)
+        alike = audited and (tables.after.weights is None) == (self.subject.holdout.weights is None)
+        known = (
+            {m.name: Estimate(m.value, m.low, m.high) for m in audited.metrics} if audited and alike else {}
+        )
+        predictions = predictions[~np.isnan(tables.after.target)]
+        return performance_changes(self.context, tables.labelled, predictions, self.options.min_loss, known)
+
+    def judge(self, result: Drift) -> Judgement:
+        from audit.measurements.drift_words import Wording
+
+        options = self.options
+        return Wording(
+            self.words, result, options.min_distance, options.min_reliance, options.min_loss
+        ).judgement(self.seed)

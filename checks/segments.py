@@ -1,0 +1,190 @@
+"""Where is the model weak?"""
+
+from collections.abc import Iterable, Iterator
+
+from audit.contract import (
+    Check,
+    Column,
+    Finding,
+    InputError,
+    Judgement,
+    Plain,
+    Reference,
+)
+from audit.measurements.segment_records import Options, Segment, Segments
+from audit.scans import LEVEL
+from audit.spec.model import Spec
+from audit.words import capital, join
+
+MOST_FINDINGS = 2
+
+
+class SegmentsCheck(Check[Options, Segments]):
+    name = "segments"
+    title = "Weak slices"
+    question = "Where is it weak?"
+    audiences = ("developer", "manager")
+
+    @classmethod
+    def columns(cls, options: Options, spec: Spec) -> Iterable[Column]:
+        names = (*options.columns, *(name for conditions in options.named.values() for name in conditions))
+        return [Column(name, wanted_by="checks.segments") for name in names]
+
+    def prepare(self) -> None:
+        from audit.measurements.conditions import matching
+
+        if self.spec.data.target in self.options.columns:
+            raise InputError(
+                self.place("columns"), "It lists the target.", "Remove it: a slice must be known in advance."
+            )
+        self.named = {}
+        for name, conditions in self.options.named.items():
+            place = self.place("named", name)
+            if not conditions:
+                raise InputError(place, "It has no condition.", "Write {COLUMN: VALUE}, or remove it.")
+            inside, phrases = matching(self.context, self.subject.holdout.frame, conditions, place)
+            if not inside.any():
+                raise InputError(place, f"In no held-out row {join(phrases)}.", "Correct the conditions.")
+            self.named[name] = inside, join(phrases)
+
+    def measure(self) -> Segments:
+        from audit.measurements.partition import describing_columns
+        from audit.measurements.segments import find_segments
+
+        options, time = self.options, self.spec.data.time
+        columns = [*describing_columns(self.context), *options.columns, *([time] if time else [])]
+        return find_segments(self.context, options, list(dict.fromkeys(columns)), self.named, self.seed)
+
+    def judge(self, result: Segments) -> Judgement:
+        words, options = self.words, self.options
+        available, headline = len(self.subject.holdout.labelled), self._headline(result)
+        rows = words.count(result.rows, "held-out row")
+        rows = f"a random {rows} of {words.count(available)}" if options.rows < available else rows
+        searched = (
+            f"Slices of one or two of {words.count(result.columns, 'column')} were sought in half of {rows}, and "
+            f"{words.count(result.tried)} of them tested on the other half, which gives their figures. "
+        )
+        limits = [
+            "Why a slice is weak. Slices that need three columns, or a column that is not here, are not found."
+        ]
+        if result.columns:
+            small = words.percent(min(options.min_rows / result.confirming_rows, 1))
+            limits[0] += f" Nor are those under {small} of the {words.many}."
+        if any(segment.kind == "hard" for segment in result.segments):
+            limits.append(
+                "Whether any model could do better where errors are only larger: outcomes may be harder to predict there."
+            )
+        return Judgement(
+            headline=headline,
+            findings=list(self._findings(result)),
+            reference=Reference(
+                text=f"The rows outside each slice. {searched if result.columns else ''}Errors count as larger from "
+                f"{words.number(options.min_ratio)} times, and as avoidable when a straight-line correction removes "
+                f"{words.percent(options.min_gain)} of them. Both must be beyond chance ({words.percent(LEVEL)}, by Holm's method).",
+                rows=result.rows,
+                loss=result.metric,
+                seed=self.seed,
+            ),
+            limits=limits,
+            plain=Plain(
+                headline=headline,
+                summary=self._summary(result),
+                reference=f"All other {words.many} among {words.count(result.rows)} set aside for testing."
+                + (" Weak spots were sought in one half and checked in the other." if result.columns else ""),
+                limits=[
+                    "Why it is weak there, or weak spots that are rare or hard to describe.",
+                    *limits[1:],
+                ],
+            ),
+            not_assessed=list(self._not_assessed(result)),
+        )
+
+    def _where(self, segment: Segment) -> str:
+        return f"in the slice “{segment.name}”" if segment.name else f"where {segment.description}"
+
+    def _headline(self, result: Segments) -> str:
+        kind = result.segments[0].kind if result.segments else None
+        if kind == "weak":
+            return f"The model does worse than it could {self._where(result.segments[0])}"
+        if kind == "hard":
+            return f"The model's errors are larger {self._where(result.segments[0])}"
+        if result.columns:
+            return "No slice was shown to be weaker than the rest"
+        return (
+            "The named slices are too small to judge"
+            if kind == "too_small"
+            else "No named slice was shown to be weaker than the rest"
+        )
+
+    def _summary(self, result: Segments) -> str:
+        if not result.segments or result.segments[0].kind not in ("weak", "hard"):
+            return f"No kind of {self.words.one} that was examined had clearly larger errors than the others."
+        return self._evidence(result, result.segments[0])
+
+    def _evidence(self, result: Segments, segment: Segment) -> str:
+        words, about = self.words, self.subject.about
+        error, elsewhere, lean = (
+            segment.error or 0,
+            segment.elsewhere or 0,
+            (segment.estimate or 0) - (segment.outcome or 0),
+        )
+        said = [f"That is {words.percent(segment.share or 0)} of the {words.many}."]
+        if segment.larger and result.metric == "mae":
+            here, there = (words.metric("mae", value, [error]) for value in (error, elsewhere))
+            said.append(f"It is off by {here} on average there, against {there} elsewhere.")
+        elif segment.larger and result.metric == "error_rate":
+            said.append(
+                f"It is wrong for {words.percent(error)} of them, against {words.percent(elsewhere)} elsewhere."
+            )
+        elif segment.larger and segment.ratio:
+            said.append(f"Its errors there are {words.number(segment.ratio, 2)} times those elsewhere.")
+        if segment.kind == "hard":
+            if result.metric == "mae" and (segment.spread_ratio or 0) >= self.options.min_ratio:
+                said.append(
+                    f"The outcomes there also vary {words.number(segment.spread_ratio or 0, 2)} times as much."
+                )
+            return " ".join(
+                [*said, "They may simply be harder to predict: no simple correction was shown to help much."]
+            )
+        if result.metric == "mae" and abs(lean) > error / 4:
+            said.append(
+                f"Its estimates there run {words.amount(abs(lean), digits=2)} too {'high' if lean > 0 else 'low'}."
+            )
+        elif about.classes and abs(lean) > (segment.outcome or 0) / 5:
+            expected, real = (words.percent(share or 0) for share in (segment.estimate, segment.outcome))
+            said.append(f"It expects {words.outcome()} for {expected} of them, and the real share is {real}.")
+        return " ".join([*said, "A simple correction for them alone does better."])
+
+    def _findings(self, result: Segments) -> Iterator[Finding]:
+        for kind in ("weak", "hard"):
+            found = [segment for segment in result.segments if segment.kind == kind]
+            # A waiver of one slice must not cover others, so the last finding names all their columns.
+            shown = found[: MOST_FINDINGS if kind == "weak" else 1]
+            for position, segment in enumerate(shown, 1):
+                rest = found[position:] if position == len(shown) else []
+                opening = (
+                    "The model does worse than it could"
+                    if kind == "weak"
+                    else "The model's errors are larger"
+                )
+                more = (
+                    f" {capital(self.words.count(len(rest), 'more slice is', 'more slices are'))} like this."
+                    if rest
+                    else ""
+                )
+                yield Finding(
+                    code=f"segment-{kind}",
+                    severity="review" if kind == "weak" else "note",
+                    prominent=kind == "hard" and self.name in self.spec.checks,
+                    features=list(dict.fromkeys(name for each in (segment, *rest) for name in each.features)),
+                    message=f"{opening} {self._where(segment)}. {self._evidence(result, segment)}{more}",
+                    action=f"Check the data for these {self.words.many} and refit, or do not use the model for them."
+                    if kind == "weak"
+                    else f"Do not quote the overall accuracy for these {self.words.many}.",
+                )
+
+    def _not_assessed(self, result: Segments) -> Iterator[str]:
+        if result.unsearched:
+            yield f"No search for weak slices was made. {result.unsearched}"
+        if small := [f"“{segment.name}”" for segment in result.segments if segment.kind == "too_small"]:
+            yield f"{join(small)}: too few rows inside, or outside, to judge. Hold out more rows."
