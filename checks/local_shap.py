@@ -154,7 +154,7 @@ class LocalShapCheck(Check[Options, Explanations]):
             findings = [Finding(code="reasons-unstable", severity="note", message=f"{plain}.", action=action)]
         shared = [
             "What caused the outcome, or what anyone should do: these are reasons for the estimate.",
-            f"Whether the reasons for other {words.many} hold: each letter is tested for itself.",
+            f"Whether the reasons hold for other {words.many}: each letter has its own test.",
         ]
         return Judgement(
             headline=headline,
@@ -192,6 +192,7 @@ class LocalShapCheck(Check[Options, Explanations]):
         return f"{text} The other background: {result.other_background}." if result.other_background else text
 
     def _measured_limits(self, result: Explanations) -> Iterable[str]:
+        from audit.explain.shapley_conditional_regression import NAME as REGRESSION
         from audit.measurements.realism import realism, yardstick
 
         if result.off_data_share is not None:
@@ -200,5 +201,12 @@ class LocalShapCheck(Check[Options, Explanations]):
                 "of the rows that the marginal rule constructs are unlike any real row. "
                 + yardstick(self.words, realism(self.context).usual)
             )
-        if any("additive regression" in (case.estimator, case.other_rule.estimator) for case in result.cases):
-            yield "Exact conditional values: additive regression errs where related inputs also interact."
+        if errors := [
+            c.other_rule.largest_error for c in result.cases if c.other_rule.estimator == REGRESSION
+        ]:
+            yield (
+                f"Exact conditional values: those beside are estimated by {REGRESSION}, with standard errors "
+                f"up to {self.words.number(max(errors), 2)}. A difference within that doubt is not counted."
+            )
+        elif any(case.estimator == REGRESSION for case in result.cases):
+            yield "All of the error: the estimate is also biased where related inputs interact."

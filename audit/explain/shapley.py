@@ -119,11 +119,11 @@ def conditional_rule(
     target: Level | None = None,
     weights: ArrayLike | None = None,
     groups: Groups | None = None,
-    matches: int | None = None,
+    fewest: int | None = None,
 ) -> Callable[[pd.DataFrame, ShapleyValues], ShapleyValues]:
     """A function from cases and their marginal values, for these same arguments, to their conditional ones.
 
-    Keep it for further cases: only its first call costs much. `matches` is the fewest rows to average.
+    Keep it for further cases: only its first call costs much. `fewest` is the fewest rows to average.
     """
     output, features = output_for(model, target, scale), model.features
     rule = Conditional(
@@ -132,7 +132,7 @@ def conditional_rule(
         shares(weights, len(background)),
         _players(model, groups or {})[1],
         seed,
-        matches,
+        fewest,
     )
 
     def conditional(cases: pd.DataFrame, found: ShapleyValues) -> ShapleyValues:

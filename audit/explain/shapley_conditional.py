@@ -27,12 +27,12 @@ class Conditional:
         weights: Floats,
         players: Ints,
         seed: int,
-        matches: int | None,
+        fewest: int | None,
     ) -> None:
-        self.predict, self.players, self.seed = predict, players, seed
+        self.predict, self.players, self.seed, self.fewest = predict, players, seed, fewest
         self.background, self.weights = background[weights > 0], weights[weights > 0]
         self.predictions = predict(self.background)
-        self.matches = matches or min(FEWEST_MATCHES, -(-len(self.weights) // ROWS_PER_MATCH))
+        self.matches = fewest or min(FEWEST_MATCHES, -(-len(self.weights) // ROWS_PER_MATCH))
         self.size = int(players.max()) + 1
 
     def values(self, cases: pd.DataFrame, marginal: Floats, errors: Floats) -> tuple[Floats, Floats, Bools]:
@@ -73,5 +73,11 @@ class Conditional:
     @cached_property
     def _regression(self) -> Regression:
         return Regression(
-            self.predict, self.background, self.predictions, self.weights, self.players, self.seed
+            self.predict,
+            self.background,
+            self.predictions,
+            self.weights,
+            self.players,
+            self.seed,
+            self.fewest,
         )

@@ -43,10 +43,11 @@ class Regression:
         weights: Floats,
         players: Ints,
         seed: int,
+        fewest: int | None,
     ) -> None:
         random, rows = np.random.default_rng(seed), effective_rows(weights)
         most = max(int(rows / (ROWS_PER_TERM * background.shape[1])), 2)
-        self.terms = [Terms(column, weights, most) for _, column in background.items()]
+        self.terms = [Terms(column, weights, most, fewest) for _, column in background.items()]
         columns = np.repeat(np.arange(len(self.terms)), [len(terms.straight) for terms in self.terms])
         straight = np.concatenate([terms.straight for terms in self.terms])
         real, owners = self._design(background, clip=False), players[columns]
@@ -134,7 +135,11 @@ def _shifts(
     marginal = (owners == np.arange(size)[:, None]) * slopes
     of_rows = (np.array(on_half) - on_all) / np.sqrt(REPLICATES)
     of_orders = (np.array(on_all) - mean) / np.sqrt(REPLICATES * (REPLICATES - 1))
-    return np.concatenate([[mean - marginal], of_rows, of_orders])
+    # What one player's terms shift is shrunk by the part of it that is noise (James-Stein). It still sums to 0.
+    noise = np.bincount(owners, np.square(of_rows).sum(axis=(0, 1)))
+    seen = np.bincount(owners, np.square(mean - marginal).sum(axis=0))
+    trusted = 1 - np.divide(noise, seen, out=np.ones(len(seen)), where=seen > noise)
+    return np.concatenate([[(mean - marginal) * trusted[owners]], of_rows, of_orders])
 
 
 def _covariance(design: Floats, weights: Floats) -> Floats:

@@ -12,8 +12,8 @@ ROWS_OF_A_TERM = 20  # a rarer level has no term of its own, unless the backgrou
 class Terms:
     """A number has a `straight` term, one for its gaps, and bends. A category has one for each level."""
 
-    def __init__(self, column: pd.Series, weights: Floats, most: int) -> None:
-        fewest = min(ROWS_OF_A_TERM, max(len(column) // ROWS_OF_A_TERM, 1))
+    def __init__(self, column: pd.Series, weights: Floats, most: int, fewest: int | None) -> None:
+        fewest = fewest or min(ROWS_OF_A_TERM, max(len(column) // ROWS_OF_A_TERM, 1))
         self.levels: pd.Index | None = None
         self.knots = np.empty(0)
         if (values := _numbers(column)) is None:

@@ -152,7 +152,7 @@ class Backgrounds:
     def _describe(self, key: Key | None, count: int, available: int) -> str:
         words, options, decision = self.context.words, self.options, self.context.spec.model.decision
         same = [
-            f"{words.name(name)} is {'its own' if key is None else words.value(name, key[at])}"
+            f"{words.name(name)} is {'the same' if key is None else words.value(name, key[at])}"
             for at, name in enumerate(options.same)
         ]
         text = words.cases(count)

@@ -14,6 +14,8 @@ class Retrial(Record):
 
     base_value: float
     contributions: dict[str, float]
+    largest_error: float
+    """The largest standard error among them."""
     estimator: str
     survives: bool
     """Whether the same reasons lead."""

@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from audit.arrays import Bools, Floats
+from audit.arrays import Bools, Floats, Ints
 from audit.context import Context
 from audit.explain.shapley import ShapleyValues, conditional_rule, shap_values
 from audit.measurements.backgrounds import FEWEST_ROWS, Backgrounds, Comparison
@@ -19,6 +19,7 @@ from audit.subject import Rows
 RETRIAL_BUDGET = 4_000  # model rows for a case: enough to see which reasons lead
 # Shares of the largest reason in the direction explained. The gaps between them let near ties swap places.
 STILL_FIRST, LEADING, STILL_LEADING = 0.8, 0.5, 0.25
+DOUBT = 1.645  # standard errors: a one-sided 5%
 CONSTRUCTED_ROWS = 1_500  # measures a share to within about 2 points
 
 
@@ -110,8 +111,8 @@ class Explainer:
         return shap_values(X=inputs, keys=ids, **self._game(peers), **effort)
 
     def _conditional(self, inputs: pd.DataFrame, peers: Peers, marginal: ShapleyValues) -> ShapleyValues:
-        matches = None if self.method.synthetic else FEWEST_ROWS
-        return conditional_rule(**self._game(peers), matches=matches)(inputs, marginal)
+        fewest = None if self.method.synthetic else FEWEST_ROWS
+        return conditional_rule(**self._game(peers), fewest=fewest)(inputs, marginal)
 
 
 def _cell(value: Any) -> Any:
@@ -130,12 +131,21 @@ def survives(own: Floats, rival: Floats) -> Bools:
     return kept
 
 
-def _retrials(found: ShapleyValues, rival: ShapleyValues, direction: Any) -> list[Retrial]:
-    kept = survives(*(side.values.to_numpy() * direction[:, None] for side in (found, rival)))
-    rows: list[Any] = rival.values.to_dict("records")
+def _retrials(found: ShapleyValues, rival: ShapleyValues, direction: Ints) -> list[Retrial]:
+    """Only a difference beyond the doubt of the estimates counts against a reason."""
+    own, theirs, errors = (part.to_numpy() for part in (found.values, rival.values, rival.standard_errors))
+    doubt = DOUBT * np.maximum(errors, found.standard_errors.to_numpy())
+    nearest = np.clip(own, theirs - doubt, theirs + doubt)
+    kept = survives(own * direction[:, None], nearest * direction[:, None])
     return [
-        Retrial(base_value=rival.base_value, contributions=values, estimator=estimator, survives=same)
-        for values, estimator, same in zip(rows, rival.estimators, kept.tolist(), strict=True)
+        Retrial(
+            base_value=rival.base_value,
+            contributions=dict(zip(rival.values.columns, theirs[row].tolist(), strict=True)),
+            largest_error=errors[row].max(),
+            estimator=estimator,
+            survives=bool(kept[row]),
+        )
+        for row, estimator in enumerate(rival.estimators)
     ]
 
 

@@ -10,7 +10,7 @@ from audit.words import Words, decimals_for, join, round_to_sum
 
 _TIED_WITHIN = 2  # standard errors
 _DIGITS = 5
-_NEGLIGIBLE = 0.02  # of the largest reason against a person
+_NEGLIGIBLE = 0.02  # of the largest reason; with an adverse decision, of the largest against the person
 _MEMBERS = 4  # of a group, that are named
 _LONGEST = 120  # characters of a value
 
@@ -148,7 +148,8 @@ class Waterfall:
             return []
         sign = 1 if decision.adverse == "above" else -1
         found = [name for name in self.ranked if sign * self.changes[name] > 0]
-        least = max(_NEGLIGIBLE * abs(self.changes[name]) for name in found) if found else 0
+        rivals = found if self.case["adverse"] else self.ranked
+        least = _NEGLIGIBLE * abs(self.changes[rivals[0]]) if rivals else 0
         found = [name for name in found if abs(self.changes[name]) >= least and self._is_clear(name)]
         return [self.reason(name) for name in found[: self.reasons]]
 
