@@ -239,7 +239,7 @@ class CausalQuestionCheck(Check[Options, Answers]):
             which = f"{flagged} of the {len(questions)} questions" if len(questions) > 1 else "the question"
             headline = f"This audit cannot answer {which}"
         elif settled:
-            headline = f"A trial or a study answers {plural(settled, 'the question', 'each question')} about a change"
+            headline = "Each question about a change is answered by a trial or a study, not by the model"
         else:
             headline = f"The {plural(questions, 'question is', 'questions are')} taken to be about the model"
         reference = "The wording of each question, sorted by fixed rules for English."

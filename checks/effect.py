@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from pydantic import Field
 
 from audit import limits
+from audit.checks.permutation import Reliance
 from audit.contract import Check, Judgement, Keys, NotAssessed, Plain, Reference
 from audit.measurements.study_phrases import Phrases
 from audit.measurements.study_records import Effects, Estimate, Told
@@ -29,6 +30,7 @@ class EffectCheck(Check[Options, Effects]):
     question = "What does a trial or a causal study say?"
     audiences = ("manager",)
     enabled_by = HOW
+    needs = ("permutation",)
 
     def prepare(self) -> None:
         from audit.measurements.study_questions import stated_ties
@@ -49,12 +51,19 @@ class EffectCheck(Check[Options, Effects]):
         studies: list[Told] = []
         for position, (study, rows) in enumerate(zip(self.options.studies, self._rows, strict=True)):
             analysis = Analysis(study, rows, position, self.seed)
-            found = [beside_the_model(self.context, estimate) for estimate in analysis.estimates()]
+            found = [beside_the_model(self.context, one, self._leading()) for one in analysis.estimates()]
             told = Teller(Phrases(self.subject.about, study, found), analysis.facts(), found).told()
-            doubted = any(f.severity == "review" and f.code != "effect-refused" for f in told.findings)
-            estimates += [estimate.model_copy(update={"doubted": doubted}) for estimate in found]
+            estimates += [estimate.model_copy(update={"doubted": told.doubted}) for estimate in found]
             studies.append(told)
         return Effects(estimates=estimates, studies=studies)
+
+    def _leading(self) -> list[str]:
+        """The columns of the input or group that the model relies on most, if its lead is clear."""
+        reliance = self.context.result("permutation", Reliance)
+        if reliance is None or len(reliance.units) < 2:
+            return []
+        first, *others = reliance.units
+        return first.features if first.relied_on and all(unit.high < first.low for unit in others) else []
 
     def judge(self, result: Effects) -> Judgement:
         studies = result.studies

@@ -1,4 +1,4 @@
-"""Simulated subscribers. Keen ones install the app and keen ones stay, so the app predicts and does nothing."""
+"""Simulated subscribers. Keen ones install the app and stay, so the app predicts well and does nothing."""
 
 import numpy as np
 import pandas as pd

@@ -140,7 +140,7 @@ class Analysis:
             )
             for name in dict.fromkeys(terms.columns)
         ]
-        return sorted(found, key=lambda column: (not column.uneven, -column.before))
+        return sorted(found, key=lambda column: (not column.uneven, -(column.after or column.before)))
 
     def _figures(self, found: Difference, groups: tuple[Floats, Floats]) -> Fields:
         """`groups` weigh the rows that have an outcome."""
@@ -219,8 +219,9 @@ class Analysis:
         return checks | found
 
     def _overlap(self, arm: int, by: doubly_robust.Weighting) -> Overlap:
-        chances, edges = self._chances, np.linspace(0, 1, _BINS + 1)
+        chances = self._chances
         chance = chances[:, arm] / np.maximum(chances[:, arm] + chances[:, 0], 1e-300)
+        edges = np.linspace(0, min(1.05 * chance.max(), 1), _BINS + 1)
         treated, control = (
             np.histogram(chance, edges, weights=group[self.known] / group.sum())[0].tolist()
             for group in self._groups(arm, self.known)

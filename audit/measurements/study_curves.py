@@ -12,7 +12,7 @@ SHARE_OF_THE_LARGER = 0.25
 IN_SPREADS = 0.02  # of the model's estimates
 
 
-def beside_the_model(context: Context, found: Estimate) -> Estimate:
+def beside_the_model(context: Context, found: Estimate, leading: list[str]) -> Estimate:
     """Unchanged unless the model takes the treatment as an input and predicts the study's outcome."""
     subject, about = context.subject, context.subject.about
     if found.estimate is None or found.low is None or found.high is None:
@@ -33,7 +33,8 @@ def beside_the_model(context: Context, found: Estimate) -> Estimate:
         IN_SPREADS * float(subject.predictions[:, subject.positive].std()),
     )
     disagrees = not found.low <= change <= found.high and abs(change - found.estimate) > least
-    return found.model_copy(update={"model_difference": change, "model_disagrees": disagrees})
+    beside = {"model_difference": change, "model_disagrees": disagrees}
+    return found.model_copy(update=beside | {"model_relies_most": leading == [found.treatment]})
 
 
 def _height(traced: Curve, arm: str) -> float | None:

@@ -90,8 +90,9 @@ def findings(say: Phrases, facts: StudyFacts, estimates: list[Estimate]) -> Iter
         )
     for found in [found for found in given if found.model_disagrees][:1]:
         study = f"an effect of {say.amount(found.estimate or 0, signed=True)}"
+        leans = f"The model leans on {say.treatment} more than on anything else. " * found.model_relies_most
         message = (
-            f"{say.in_the_model(found)}, but the {say.kind} found "
+            f"{leans}{say.in_the_model(found)}, but the {say.kind} found "
             f"{study if found.detected else 'no detectable effect'}."
         )
         action = f"Do not use the model to decide whether to change {say.treatment}."

@@ -1,5 +1,6 @@
 """Which studies answer which of the manager's questions."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -17,17 +18,19 @@ _NEUTRAL = Rule(
     AUXILIARY,
     DETERMINER,
     any_of(
-        "we i us you it they them there to of on in by if with without what whether how much really actually "
-        "more less fewer higher lower up down effects? impacts? difference everyone people programmes? "
-        "programs? schemes? rates? average overall"
+        "we i us you it they them there to of on in by if with without what whether how much really "
+        "actually more less fewer higher lower up down effects? impacts? difference everyone people "
+        "programmes? programs? schemes? rates? average overall"
     ),
     any_form(
-        "give offer provide send use add introduce run make get take receive attend join apply raise increase "
-        "improve boost lift reduce cut lower decrease shorten prevent affect change cause lead help work fall "
-        "rise drop go"
+        "give offer provide send use add introduce run make get take receive attend join apply raise "
+        "increase improve boost lift reduce cut lower decrease shorten prevent affect change cause lead "
+        "help work fall rise drop go"
     ),
 )
 _GIVEN = {"if", "by", "with", "without"}  # what follows one of these is the cause
+_LINKS = {"a", "the", "to", "of", "on", "in"}  # a label may hold one, but is not named by it
+_QUALIFIER = re.compile(r" (?:in|at|after|within|per|for) .*")
 
 
 def studies_of(context: Context) -> list[Study]:
@@ -81,27 +84,35 @@ def _names(context: Context, study: Study, column: str) -> tuple[str, str]:
 
 
 def _asks_for(context: Context, study: Study, question: str, alone: bool) -> bool:
-    """A question that names no outcome, as in "Does it work?", fits a treatment's only study."""
+    """Whether it asks what the treatment does to the outcome, in that direction and with no qualifier."""
+    own = {column: _names(context, study, column) for column in (study.treatment, study.outcome)}
+    others = {name: (name, context.words.label(name)) for name in context.subject.holdout.table.header}
+    named = mentioned(question, others | own)
+    words = [word for word in normalise(question).split() if word.isalnum()]
     noun = study.noun or context.spec.data.noun
-    own = {"noun": (noun.one, noun.many), "treatment": _names(context, study, study.treatment)}
-    own["outcome"] = _names(context, study, study.outcome)
-    parts = {role: " ".join(map(normalise, names)).split() for role, names in own.items()}
-    others = {n: (n, context.words.label(n)) for n in context.subject.holdout.table.header}
-    named = mentioned(
-        question, others | {c: _names(context, study, c) for c in (study.treatment, study.outcome)}
-    )
-    if set(named) - {study.treatment, study.outcome}:
+    parts = {
+        role: normalise(" ".join(names)).split()
+        for role, names in zip(
+            ("noun", "treatment", "outcome"), [(noun.one, noun.many), *own.values()], strict=True
+        )
+    }
+    roles = [_role(word, parts) for word in words]
+    if set(named) - own.keys() or None in roles or "treatment" not in roles:
         return False
-    roles = []
-    for word in filter(str.isalnum, normalise(question).split()):
-        found = mentioned(word, parts)
-        if word in _GIVEN:
-            roles.append("given")
-        elif found and not (_NEUTRAL(word) and not mentioned(word, own)):
-            roles.append(found[0])
-        elif not _NEUTRAL(word):
-            return False
-    if "treatment" not in roles or "outcome" not in roles:
-        return alone and "treatment" in roles and study.outcome not in named and "given" not in roles
+    if "outcome" not in roles:  # "Does it work?" fits a treatment's only study
+        return alone and words[-1] in ("work", "help")
+    # An outcome may go by its main word: "earnings" for "Earnings in 1978", "delays" for "Arrival delay".
+    main = _QUALIFIER.sub("", normalise(own[study.outcome][1])).split()[-1:]
+    if study.outcome not in named and (not mentioned(question, {"": main}) or roles[-1] == "noun"):
+        return False
     first, last = sorted((roles.index("treatment"), roles.index("outcome")))
     return (roles[first] == "treatment") != ("given" in roles[first:last])
+
+
+def _role(word: str, parts: Mapping[str, list[str]]) -> str | None:
+    """None for a word that may narrow or change the question."""
+    if word in _GIVEN:
+        return "given"
+    if word in _LINKS:
+        return "neutral"
+    return next(iter(mentioned(word, parts)), "neutral" if _NEUTRAL(word) else None)

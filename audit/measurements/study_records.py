@@ -77,6 +77,8 @@ class Estimate(Record):
     model_difference: float | None = None
     """The audited model's curve at this arm less that at the control. The estimate never uses it."""
     model_disagrees: bool = False
+    model_relies_most: bool = False
+    """The model clearly relies more on the treatment than on any other input or group."""
     doubted: bool = False
     """The study has a fault that needs review."""
 
@@ -142,6 +144,7 @@ class Told(Record):
     findings: list[Finding]
     answered: bool
     """Whether any arm has an estimate."""
+    doubted: bool
 
     @property
     def answer(self) -> str:
