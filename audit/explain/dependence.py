@@ -85,13 +85,11 @@ def partial_dependence(
     # Donor r holds point r of every grid; a shorter grid repeats its last point, which is then not used.
     counts = np.array([len(values) for values in grids.values()])
     turns = np.arange(counts.max())
-    filler = frame.iloc[np.zeros_like(turns)]
+    sources = {name: grids.get(name, column) for name, column in frame.items()}
     donors = pd.DataFrame(
         {
-            name: (
-                grids[name].iloc[turns.clip(max=len(grids[name]) - 1)] if name in grids else filler[name]
-            ).reset_index(drop=True)
-            for name in frame
+            name: pd.Series(values.array.take(turns.clip(max=len(values) - 1)), dtype=values.dtype)
+            for name, values in sources.items()
         }
     )
     output = output_for(fitted, target, scale)

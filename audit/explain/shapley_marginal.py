@@ -5,11 +5,12 @@ from scipy.special import comb
 
 from audit.arrays import Floats
 from audit.explain.shapley_game import Estimate, Game
-from audit.explain.shapley_sampled import sample_case
-from audit.models.probes import Probe, probe, spans
+from audit.explain.shapley_sampled import DEFAULT_ROWS, sample_case
+from audit.models.probes import probe, spans
 
 EXACT_ROWS = 300_000  # without a budget, a case may cost this much to be exact: 8 players on 1,000 rows
 FEW_PLAYERS = 4  # up to here, all coalitions cost no more than the smallest sample of orders
+MOST_PLAYERS = 18  # whose coalitions a shortcut may list for one background row: 2 MB
 PIECE_ROWS = 1 << 16
 
 
@@ -26,31 +27,24 @@ def marginal(game: Game) -> Estimate:
     values = bound.shapley(game.cases, game.background, game.weights, game.players)
     if values is not None:
         return Estimate(bound, values, np.zeros_like(values), np.zeros(cases, dtype=np.intp), exact=True)
-    if affordable:
-        pieces = spans(cases, every_coalition, PIECE_ROWS)
-        values = np.concatenate(bound.map(lambda span: _enumerate(game, bound, span), pieces))
-        return Estimate(bound, values, np.zeros_like(values), np.full(cases, every_coalition), exact=True)
+    # Where a shortcut lists coalitions cheaply, being exact may take no longer than sampling.
+    if affordable or (
+        game.size <= MOST_PLAYERS
+        and bound.coalition_cost < 1
+        and every_coalition * bound.coalition_cost <= (game.budget or 2 * DEFAULT_ROWS)
+    ):
+
+        def solve(span: slice) -> Floats:
+            return values_from_worth(
+                bound.worth(game.cases[span], game.background, game.weights, game.players)
+            )
+
+        values = np.concatenate(bound.map(solve, spans(cases, every_coalition, PIECE_ROWS)))
+        model_rows = np.full(cases, every_coalition if bound.coalition_cost == 1 else 0)
+        return Estimate(bound, values, np.zeros_like(values), model_rows, exact=True)
     sampled = bound.map(lambda case: sample_case(game, bound, case), game.cases.tolist())
     values, errors, model_rows = (np.array(field) for field in zip(*sampled, strict=True))
     return Estimate(bound, values, errors, model_rows, exact=False)
-
-
-def _enumerate(game: Game, bound: Probe, span: slice) -> Floats:
-    """Values from every coalition. Bit p of a coalition's number says whether player p is in it."""
-    cases, coalitions, rows = game.cases[span], 2**game.size, len(game.background)
-    own = bound.predictions[:, 0]
-    base = game.weights @ own[game.background]
-    # Worth is kept as a gap to the base value, so that a large level costs no precision.
-    worth = np.zeros((len(cases), coalitions))
-    worth[:, -1] = own[cases] - base
-    for part in spans(len(cases) * (coalitions - 2), rows * len(game.players)):
-        case, coalition = np.divmod(np.arange(part.start, part.stop), coalitions - 2)
-        known = ((coalition[:, None] + 1) >> game.players & 1).astype(bool)
-        predicted = bound.mix(
-            np.tile(game.background, len(case)), cases[case].repeat(rows), known.repeat(rows, axis=0)
-        )
-        worth[case, coalition + 1] = ((predicted.reshape(-1, rows) - base) * game.weights).sum(axis=1)
-    return values_from_worth(worth)
 
 
 def values_from_worth(worth: Floats) -> Floats:

@@ -21,8 +21,10 @@ def probe(
     `target` is a position in `model.classes`, and narrows every answer to that one output.
     """
     general = GeneralProbe(model, table[model.features], scale, target)
-    if work <= SMALL_JOB:
-        return general
-    from audit.models.probes.choice import best_path  # it imports scikit-learn, which a function needs not
+    bound: Probe = general
+    if work > SMALL_JOB:
+        from audit.models.probes.choice import best_path  # it imports scikit-learn; a function need not
 
-    return best_path(general, work)
+        bound = best_path(general, work)
+    _ = bound.predictions  # now, and not in several threads at once
+    return bound

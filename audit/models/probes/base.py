@@ -40,15 +40,16 @@ class Probe(ABC):
     A column is a position in `table.columns`, which are the model's features. The last axis of every
     answer holds the outputs: those of `Model.predict`, or the one `target`.
 
-    `mix` is the primitive. `replace` and `chain` are two common patterns of it, which an implementation
-    can answer with less work. Each call runs on the calling thread and returns one array, so cut a large
-    job with `spans` and hand the pieces to `map`.
+    `mix` is the primitive. `replace`, `chain` and `worth` are common patterns of it, which an
+    implementation can answer with less work. Each call runs on the calling thread and returns one array,
+    so cut a large job with `spans` and hand the pieces to `map`.
     """
 
     path: Path
     table: pd.DataFrame
     predictions: Floats  # (rows, outputs), of the table as it is
     thread_safe: bool = True
+    coalition_cost: float = 1.0  # of one coalition and background row in `worth`, in model rows
 
     @property
     def width(self) -> int:
@@ -106,6 +107,24 @@ class Probe(ABC):
             rows[pair], donors[pair], lambda span: turns[pair[span]] < step[span, None]
         )
         return np.take_along_axis(distinct, made[:, :, None], axis=1)
+
+    def worth(self, cases: Ints, background: Ints, weights: Floats, players: Ints) -> Floats:
+        """(cases, 2 ** players): the one output's mean over the background, with a coalition's columns
+        from the case. Bit p of a coalition's number says whether player p is in it.
+
+        It is given as a gap to the background's own mean, so that a large level costs no precision.
+        """
+        coalitions, rows, own = 2 << int(players.max()), len(background), self.predictions[:, 0]
+        base, worth = weights @ own[background], np.zeros((len(cases), coalitions))
+        worth[:, -1] = own[cases] - base
+        for part in spans(len(cases) * (coalitions - 2), rows * len(players)):
+            case, coalition = np.divmod(np.arange(part.start, part.stop), coalitions - 2)
+            known = ((coalition[:, None] + 1) >> players & 1).astype(bool)
+            predicted = self.mix(
+                np.tile(background, len(case)), cases[case].repeat(rows), known.repeat(rows, axis=0)
+            )
+            worth[case, coalition + 1] = ((predicted.reshape(-1, rows) - base) * weights).sum(axis=1)
+        return worth
 
     def shapley(self, cases: Ints, background: Ints, weights: Floats, players: Ints) -> Floats | None:
         """Exact marginal Shapley values (cases, players) of the one output, where a shortcut gives them.

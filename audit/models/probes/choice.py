@@ -49,7 +49,7 @@ def _from_structure(general: GeneralProbe, parts: Parts, work: float) -> Probe |
         return None
     if parts.between:
         raise Refused(f"the step {type(parts.between[0]).__name__} may combine columns")
-    encoded = parts.encode(general.table)
+    encoded = _encoded(general, parts)
     behind = owners(parts, general.table, encoded)
     if ensemble is None:
         return LinearProbe(general, parts.last, encoded, behind)
@@ -61,8 +61,19 @@ def _from_structure(general: GeneralProbe, parts: Parts, work: float) -> Probe |
 def _from_encoding(general: GeneralProbe, parts: Parts, work: float) -> Probe | None:
     if not parts.encoders:
         return None
-    encoded = parts.encode(general.table)
+    encoded = _encoded(general, parts)
     return PipelineProbe(general, parts, encoded, owners(parts, general.table, encoded))
+
+
+def _encoded(general: GeneralProbe, parts: Parts) -> Any:
+    """Encoding is often most of a prediction, so a pipeline's own predictions are made from this one."""
+    encoded, output = parts.encode(general.table), general.model.output
+    if parts.whole and general.scale == "prediction" and output in ("value", "probability"):
+        # A copy, since a last step made with copy=False writes to its inputs.
+        answer = parts.finish(encoded.copy(), output)
+        if answer.shape[1] == len(general.model.classes or [0]):
+            general.predictions = general.narrowed(answer)
+    return encoded
 
 
 def _trees_of(model: Model, estimator: Any) -> Ensemble | None:

@@ -13,15 +13,18 @@ import numpy as np
 import pandas as pd
 from joblib import parallel_config
 from scipy import sparse
+from sklearn.pipeline import Pipeline
 
-from audit.arrays import Ints
+from audit.arrays import Floats, Ints
 from audit.models.anatomy import is_a, package, steps
-from audit.models.base import Model
+from audit.models.base import Model, Output
 from audit.models.frames import matrix, numbers
 from audit.models.probes.base import spans
 from audit.models.probes.tables import mixed
+from audit.models.quiet import quiet
 from audit.models.scikit import ScikitModel
 
+_METHODS = {"value": "predict", "probability": "predict_proba", "score": "decision_function"}
 # Each output of these depends on one input alone. The exact class counts, since a subclass may do anything.
 _COLUMN_BY_COLUMN = {
     *("StandardScaler", "MinMaxScaler", "MaxAbsScaler", "RobustScaler", "PowerTransformer"),
@@ -37,6 +40,13 @@ class Parts:
     encoders: int  # with none, encoded column i is input column i
     between: list[Any]  # the steps from the first one that mixes columns
     last: Any
+    whole: bool = False  # whether, by scikit-learn's definition, the model is nothing but these steps
+
+    def finish(self, encoded: Any, output: Output) -> Floats:
+        """What the steps after the encoding make of it, on the scale of the prediction."""
+        with quiet, parallel_config(backend="sequential"):
+            answer = getattr(self.last, _METHODS[output])(_through(self.between, encoded))
+        return np.asarray(answer, dtype=float).reshape(encoded.shape[0], -1)
 
 
 def take_apart(model: Model) -> Parts | None:
@@ -44,9 +54,9 @@ def take_apart(model: Model) -> Parts | None:
     if isinstance(model, ScikitModel):
         *before, last = (step for step in steps(model.native) if not hasattr(step, "fit_resample"))
         encoders = list(takewhile(_column_by_column, before))
-        return Parts(
-            partial(_transform, model._table, encoders), len(encoders), before[len(encoders) :], last
-        )
+        whole = type(model.native) is Pipeline and [*model.native.named_steps.values()] == [*before, last]
+        encode = partial(_transform, model._table, encoders)
+        return Parts(encode, len(encoders), before[len(encoders) :], last, whole)
     adapter: Any = model
     if is_a(model, "XGBoostModel", "LightGBMModel"):
         return Parts(partial(matrix, forms=adapter._forms), 0, [], model.native)
@@ -67,13 +77,13 @@ def _for_catboost(adapter: Any, table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _transform(prepare: Callable[[pd.DataFrame], Any], transformers: list[Any], table: pd.DataFrame) -> Any:
-    return transform(transformers, prepare(table))
-
-
-def transform(transformers: list[Any], inputs: Any) -> Any:
     with parallel_config(backend="sequential"):
-        for transformer in transformers:
-            inputs = transformer.transform(inputs)
+        return _through(transformers, prepare(table))
+
+
+def _through(transformers: list[Any], inputs: Any) -> Any:
+    for transformer in transformers:
+        inputs = transformer.transform(inputs)
     return inputs
 
 

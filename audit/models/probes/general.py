@@ -1,5 +1,7 @@
 """The primitive for any model: build the rows and call it on large batches."""
 
+from functools import cached_property
+
 import numpy as np
 import pandas as pd
 
@@ -15,14 +17,20 @@ class GeneralProbe(Probe):
         self.model, self.table, self.scale, self.target = model, table, scale, target
         self.thread_safe = model.thread_safe
         self.path = Path("general", "by calling the model itself")
-        batches = spans(len(table), table.shape[1])
-        self.predictions = np.concatenate([self._predict(table.iloc[span]) for span in batches])
+
+    @cached_property
+    def predictions(self) -> Floats:  # type: ignore[override]
+        batches = spans(len(self.table), self.table.shape[1])
+        return np.concatenate([self._predict(self.table.iloc[span]) for span in batches])
 
     def _mix(self, rows: Ints, donors: Ints, taken: Bools) -> Floats:
         return self._predict(mixed(self.table, rows, donors, taken))
 
     def _predict(self, frame: pd.DataFrame) -> Floats:
-        answer = self.model.predict(frame, self.scale)
+        return self.narrowed(self.model.predict(frame, self.scale))
+
+    def narrowed(self, answer: Floats) -> Floats:
+        """The model's outputs, as this probe gives them."""
         if self.target is not None:
             answer = answer[:, [self.target]]
         if not np.isfinite(answer).all():

@@ -1,32 +1,32 @@
 """The primitive for pipelines: encode the table once, and swap blocks of encoded columns."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from joblib import parallel_config
 from scipy import sparse
 
 from audit.arrays import Bools, Floats, Ints
 from audit.models.links import Link
 from audit.models.probes.base import Path, spans
-from audit.models.probes.encoding import Parts, transform
+from audit.models.probes.encoding import Parts
 from audit.models.probes.general import GeneralProbe
 from audit.models.probes.shortcut import Shortcut
-from audit.models.probes.tables import mixed
-from audit.models.quiet import quiet
+from audit.models.probes.tables import mixed, mixed_cells
 
-_METHODS = {"value": "predict", "probability": "predict_proba", "score": "decision_function"}
 BATCH_ROWS = 4096  # a last step such as a neural net is fastest while its own arrays stay in the cache
+MOST_PADDING = 3  # times the stored cells. Beyond it, as with free text, rows keep their own lengths
 
 
 class PipelineProbe(Shortcut):
     def __init__(self, general: GeneralProbe, parts: Parts, encoded: Any, owners: Ints) -> None:
         self.path = Path("pipeline", "by encoding the table once and calling the pipeline's last steps")
         self.thread_safe = general.thread_safe
-        self._between, self._last = parts.between, getattr(parts.last, _METHODS[general.model.output])
+        self._finish = partial(parts.finish, output=general.model.output)
         self._encoded = encoded.tocsr() if sparse.issparse(encoded) else encoded
         self._owners = owners
+        self._padded = _padded(self._encoded, owners) if sparse.issparse(encoded) else None
         rows = np.arange(len(general.table))
         self.raw = self._raw_mix(rows, rows, np.broadcast_to(False, general.table.shape))
         # The same code runs on both sides, but it may be in single precision and sum in another order.
@@ -35,25 +35,50 @@ class PipelineProbe(Shortcut):
         self.prove(general, Link(), epsilon * np.abs(self.raw).max())
 
     def _raw_mix(self, rows: Ints, donors: Ints, taken: Bools) -> Floats:
-        answers = []
-        with quiet, parallel_config(backend="sequential"):
-            for span in spans(len(rows), 1, BATCH_ROWS):
-                inputs = transform(self._between, self._swap(rows[span], donors[span], taken[span]))
-                answers.append(
-                    np.asarray(self._last(inputs), dtype=float).reshape(span.stop - span.start, -1)
-                )
-        return np.concatenate(answers)
+        batches = spans(len(rows), 1, BATCH_ROWS)
+        return np.concatenate([self._finish(self._swap(rows[at], donors[at], taken[at])) for at in batches])
 
     def _swap(self, rows: Ints, donors: Ints, taken: Bools) -> Any:
         encoded = self._encoded
         if isinstance(encoded, pd.DataFrame):
             return mixed(encoded, rows, donors, taken[:, self._owners])
         if not sparse.issparse(encoded):
-            result = encoded[rows]
-            np.copyto(result, encoded[donors], where=taken[:, self._owners])
+            return mixed_cells(encoded, self._owners, rows, donors, taken)
+        if self._padded:
+            *fields, owners = self._padded
+            values, columns = (mixed_cells(field, owners, rows, donors, taken).ravel() for field in fields)
+            starts = np.arange(len(rows) + 1, dtype=columns.dtype) * len(owners)
+            result = type(encoded)((values, columns, starts), shape=(len(rows), encoded.shape[1]))
+            result.eliminate_zeros()
+            result.sort_indices()
             return result
         own, given = encoded[rows], encoded[donors]
         for part, dropped in ((own, taken), (given, ~taken)):
             row = np.repeat(np.arange(len(rows)), np.diff(part.indptr))
             part.data[dropped[row, self._owners[part.indices]]] = 0
         return own + given
+
+
+def _padded(encoded: Any, owners: Ints) -> tuple[Any, Any, Ints] | None:
+    """A sparse matrix as two arrays, of values and of their columns, in which each input has fixed places.
+
+    The third array gives each place's input. Places that a row does not need hold zero.
+    """
+    rows, inputs = encoded.shape[0], owners.max() + 1
+    row, owner = np.repeat(np.arange(rows), np.diff(encoded.indptr)), owners[encoded.indices]
+    order = np.argsort(cell := row * inputs + owner, kind="stable")
+    cell, rank = cell[order], np.empty_like(order)
+    rank[order] = np.arange(len(cell)) - np.searchsorted(cell, cell)
+    widths = np.zeros(inputs, dtype=np.intp)
+    np.maximum.at(widths, owner, rank + 1)
+    if rows * widths.sum() > MOST_PADDING * len(cell):
+        return None
+    # In the order of the encoded columns, a row's cells mostly stay sorted.
+    in_order = owners[np.sort(np.unique(owners, return_index=True)[1])]
+    firsts = np.zeros_like(widths)
+    firsts[in_order] = widths[in_order].cumsum() - widths[in_order]
+    values, columns = (
+        np.zeros((rows, widths.sum()), field.dtype) for field in (encoded.data, encoded.indices)
+    )
+    values[row, firsts[owner] + rank], columns[row, firsts[owner] + rank] = encoded.data, encoded.indices
+    return values, columns, in_order.repeat(widths[in_order])

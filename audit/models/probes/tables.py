@@ -1,7 +1,10 @@
 """Join and recombine tables without changing the types of their columns."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from audit.arrays import Bools, Ints
 
@@ -25,9 +28,20 @@ def mixed(table: pd.DataFrame, rows: Ints, donors: Ints, taken: Bools) -> pd.Dat
     """Row `rows[i]` of the table, with the columns marked in `taken[i]` from row `donors[i]`."""
     marks = np.ascontiguousarray(taken.T)
     index = pd.RangeIndex(len(rows))
-    columns = {}
+    columns: dict[Any, Any] = {}
     for mark, (name, column) in zip(marks, table.items(), strict=True):
-        values = column.array.take(np.where(mark, donors, rows) if mark.any() else rows)
-        # Without the dtype, pandas would turn a column of objects into one of strings.
-        columns[name] = pd.Series(values, index=index, dtype=column.dtype, copy=False)
-    return pd.DataFrame(columns, copy=False)
+        source = np.where(mark, donors, rows) if mark.any() else rows
+        if isinstance(column.dtype, np.dtype) and column.dtype.kind in "biuf":
+            columns[name] = column.to_numpy().take(source)
+        else:  # without the dtype, pandas would turn a column of objects into one of strings
+            columns[name] = pd.Series(column.array.take(source), index=index, dtype=column.dtype, copy=False)
+    return pd.DataFrame(columns, index=index, copy=False)
+
+
+def mixed_cells(cells: NDArray[Any], owners: Ints, rows: Ints, donors: Ints, taken: Bools) -> NDArray[Any]:
+    """`mixed` for an array whose column j comes from the table's column `owners[j]`."""
+    result = cells.take(rows, axis=0)
+    if len(touched := np.flatnonzero(taken.any(axis=0)[owners])):
+        span = slice(touched[0], touched[-1] + 1)
+        np.copyto(result[:, span], cells[donors, span], where=taken[:, owners[span]])
+    return result

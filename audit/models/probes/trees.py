@@ -9,12 +9,16 @@ from audit.arrays import Bools, Floats, Ints
 from audit.models.probes.base import BATCH_CELLS, Path, spans
 from audit.models.probes.general import GeneralProbe
 from audit.models.probes.shortcut import Shortcut, check_size
+from audit.models.probes.tables import mixed_cells
 from audit.models.trees.ensemble import Codes, Ensemble
 from audit.models.trees.kernels import walks
+from audit.models.trees.kernels.coalitions import coalitions
+from audit.models.trees.kernels.machine import LANES
 from audit.models.trees.shapley import tree_shapley
 
 FEWEST_ROWS = 32  # in a block: enough walks in flight to hide the wait for memory
-PIECE_ROWS = 4096
+PIECE_ROWS = 1024
+STEP_CELLS = 1 << 17  # numbers that one call of a kernel fills, so that they stay in the cache
 
 
 class TreeProbe(Shortcut):
@@ -23,13 +27,14 @@ class TreeProbe(Shortcut):
         check_size(len(general.table), len(ensemble.features))
         self._trees, self._offset = ensemble.arrays, ensemble.offset
         self._codes, self._owners = ensemble.encode(encoded), owners[ensemble.columns]
-        # A block of rows goes through one tree at a time. A large tree needs a large block to repay loading it.
+        # Rows go through a tree in blocks. A large tree needs a large block to repay loading it.
         self._block = max(FEWEST_ROWS, int(self._trees.sizes.mean()) // 8)
-        pieces = spans(len(self._codes), 1, PIECE_ROWS)
+        pieces = spans(len(self._codes), 1, max(PIECE_ROWS, 4 * self._block))
         self.raw = np.concatenate(self.map(lambda span: self._scores(self._codes[span]), pieces))
         # Rounding errors add up like a random walk. A curved link has its own, as of a number near one.
         largest = max(np.abs(self.raw).max(), np.abs(self._offset).max(), ensemble.link.kind != "identity")
         steps = max(1, np.sqrt(len(self._trees.roots)) / 16)
+        self.coalition_cost = min(len(self._offset) / len(self._trees.roots), 0.5)
         self.prove(general, ensemble.link, ensemble.epsilon * largest * steps)
 
     @property
@@ -37,14 +42,10 @@ class TreeProbe(Shortcut):
         return super().width + len(self._owners)
 
     def _scores(self, codes: Codes) -> Floats:
-        totals = np.zeros((len(codes), len(self._offset)))
-        walks.scores(self._trees, codes, 4 * self._block, totals)
-        return totals + self._offset
+        return walks.scores(self._trees, codes, 4 * self._block, len(self._offset)) + self._offset
 
     def _raw_mix(self, rows: Ints, donors: Ints, taken: Bools) -> Floats:
-        codes = self._codes[rows]
-        np.copyto(codes, self._codes[donors], where=taken[:, self._owners])
-        return self._scores(codes)
+        return self._scores(mixed_cells(self._codes, self._owners, rows, donors, taken))
 
     def replace(
         self, rows: Ints, donors: Ints, sets: Sequence[Sequence[int]], counts: Ints | None = None
@@ -53,25 +54,28 @@ class TreeProbe(Shortcut):
         for index, columns in enumerate(sets):
             member[list(columns), index] = True
         wanted = np.full(len(sets), len(donors)) if counts is None else counts
-        held = (len(self._owners) + len(sets) * len(self._offset)) * walks.MOST_DONORS
-        block = max(1, min(self._block, len(rows), 4 * BATCH_CELLS // held))
         raw = np.empty((len(sets), *donors.shape, len(self._offset)))
         for first in range(0, len(donors), walks.MOST_DONORS):
-            given = np.array(donors[first : first + walks.MOST_DONORS], dtype=np.intp, order="C")
-            live = (1 << (wanted - first).clip(0, len(given))) - 1
-            walks.replaced(
-                self._trees,
-                self._codes,
-                np.array(rows, dtype=np.intp),
-                given,
-                member[self._owners],
-                live,
-                block,
-                first,
-                raw,
-            )
+            turn = slice(first, first + walks.MOST_DONORS)
+            self._changes(rows, donors[turn], member[self._owners], wanted - first, raw[:, turn])
         raw += self.raw[rows]
         return self.link(raw, self.target)
+
+    def _changes(self, rows: Ints, donors: Ints, member: Bools, counts: Ints, out: Floats) -> None:
+        """Write how the raw scores move into `out` (sets, donors, rows, scores)."""
+        count, scores = len(donors), len(self._offset)
+        lanes = LANES if count <= LANES else walks.MOST_DONORS
+        held = (len(self._owners) + len(out) * scores) * lanes
+        block = max(1, min(self._block, len(rows), 4 * BATCH_CELLS // held))
+        live, shared = (1 << counts.clip(0, count)) - 1, (donors == donors[:, :1]).all()
+        for span in spans(len(rows), held, max(2 * STEP_CELLS, block * held)):
+            given = self._codes[donors[:, :1] if shared else donors[:, span]].transpose(1, 2, 0)
+            in_lanes = np.zeros((*given.shape[:2], lanes), np.uint32)
+            in_lanes[:, :, :count] = given
+            found = walks.replaced(
+                self._trees, self._codes[rows[span]], in_lanes, member, live, block, scores
+            )
+            out[:, :, span] = found[..., :count].transpose(1, 3, 0, 2)
 
     def chain(self, rows: Ints, donors: Ints, turns: Ints, steps: int) -> Floats:
         jumps = np.zeros((len(rows), steps + 2, len(self._offset)))
@@ -81,6 +85,17 @@ class TreeProbe(Shortcut):
             walks.chained(self._trees, *ends, by_feature, self._block, jumps[span])
         jumps[:, 0] = self.raw[rows]
         return self.link(jumps[:, :-1].cumsum(axis=1), self.target)
+
+    def worth(self, cases: Ints, background: Ints, weights: Floats, players: Ints) -> Floats:
+        count, own = int(players.max()) + 1, self.predictions[:, 0]
+        base, worth = weights @ own[background], np.zeros((len(cases), 1 << count))
+        for sums, case in zip(worth, self._codes[cases], strict=True):
+            for span in spans(len(background), len(self._offset) << count, STEP_CELLS):
+                rows = self._codes[background[span]]
+                raw = coalitions(self._trees, case, rows, players[self._owners], count, self._offset)
+                gaps = self.link(raw.transpose(0, 2, 1), self.target)[:, :, 0]
+                sums += np.einsum("r,rc->c", weights[span], np.subtract(gaps, base, out=gaps))
+        return worth
 
     def shapley(self, cases: Ints, background: Ints, weights: Floats, players: Ints) -> Floats | None:
         if (line := self.link.line(self.target)) is None:

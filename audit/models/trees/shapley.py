@@ -1,15 +1,25 @@
-"""Exact marginal Shapley values of an ensemble: choose a kernel for each tree, and share out the work."""
+"""Exact marginal Shapley values of an ensemble: choose a kernel for each tree, and share out the work.
+
+Take one case, one background row and one leaf. A mix of the two reaches the leaf if the `a` players
+on which only the background row misses it are known, and the `c` on which only the case misses it
+are not. Each of the first gains `shares[a, c]` of the leaf's value, each of the second loses
+`shares[c, a]`, and if both rows miss on one player, no mix gets there.
+
+Both kernels take codes as (features, background rows and then cases), and add to `values` (players, cases).
+"""
 
 import numpy as np
 from scipy.special import beta
 
 from audit.arrays import Bools, Floats, Ints
 from audit.models.trees.ensemble import Arrays, Codes
-from audit.models.trees.kernels import shapley as kernels
+from audit.models.trees.kernels.pairs import by_pairs
+from audit.models.trees.kernels.patterns import by_patterns, path_players
 from audit.parallel import thread_map
 
 PIECE_CELLS = 1 << 20  # cases times players in one piece of work
 PIECES = 8  # at least, where there are enough trees
+BRIEF = 1e8  # nanoseconds. On a job this short, a second kernel would not repay compiling it
 
 
 def tree_shapley(
@@ -30,12 +40,12 @@ def tree_shapley(
     tabulated = _worth_tabulating(trees, players, len(batches[0]), len(background))
     groups = [
         (kernel, trees.only(chosen))
-        for kernel, mask in ((kernels.by_pairs, ~tabulated), (kernels.by_patterns, tabulated))
+        for kernel, mask in ((by_pairs, ~tabulated), (by_patterns, tabulated))
         for chosen in np.array_split(np.flatnonzero(mask), PIECES)
         if len(chosen)
     ]
     for batch in batches:
-        codes = np.ascontiguousarray(np.concatenate([cases[batch], background]).T)
+        codes = np.ascontiguousarray(np.concatenate([background, cases[batch]]).T)
 
         def solve(group: int, codes: Codes = codes) -> Floats:
             kernel, chosen = groups[group]
@@ -49,12 +59,11 @@ def tree_shapley(
 
 def _worth_tabulating(trees: Arrays, players: Ints, cases: int, rows: int) -> Bools:
     """Compare rough costs of the two kernels for each tree, in nanoseconds."""
-    leaves = np.zeros((len(trees.roots), kernels.MOST_SLOTS + 2), dtype=np.intp)
-    kernels.path_players(trees, players, leaves)
+    leaves = path_players(trees, players)
     slots = np.arange(leaves.shape[1])
     # Rows bunch in few patterns, and mixes in few leaves: far fewer than could occur.
     patterns = np.minimum(2.0**slots, [[2 * cases**0.8], [2 * rows**0.8]])
-    by_patterns = leaves @ (100 + 2 * rows + cases * (1 + slots / 3) + patterns.prod(axis=0))
-    by_pairs = cases * rows * 3 * (leaves @ 0.65**slots)
-    worth: Bools = (by_patterns < by_pairs) & (leaves[:, -1] == 0)
+    tabulating = leaves @ (100 + 2 * rows + cases * (1 + slots / 3) + patterns.prod(axis=0))
+    pairing = cases * rows * 3 * (leaves @ 0.65**slots)
+    worth: Bools = ((tabulating < pairing) | (tabulating.sum() < BRIEF)) & (leaves[:, -1] == 0)
     return worth

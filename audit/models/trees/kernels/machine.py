@@ -1,10 +1,11 @@
 """How kernels are compiled, and the few instructions that numba has no word for.
 
 They are written in LLVM's portable form, which falls back on narrower vectors where it must.
-numba notices a change to a kernel's own file only: after editing this one, delete `__pycache__`.
 """
 
 from collections.abc import Callable
+from hashlib import sha256
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from llvmlite import ir
@@ -15,17 +16,26 @@ F = TypeVar("F", bound=Callable[..., Any])
 LANES = 16
 _instruction: Callable[[Callable[..., Any]], Callable[..., int]] = intrinsic
 
+# Compiled code allocates nothing: its caller hands it room. That halves the time to compile it.
+_OPTIONS = {"_nrt": False, "no_cfunc_wrapper": True, "error_model": "numpy"}
+_HERE = Path(__file__).parent
+_SOURCES = [_HERE.parent / "ensemble.py", *sorted(_HERE.glob("*.py"))]
+_VERSION = sha256(b"".join(path.read_bytes() for path in _SOURCES if path.is_file())).hexdigest()[:8]
+
 
 def kernel(function: F) -> F:
+    """Compiled at its first call, and kept beside the package or else in the user's cache folder."""
+    # numba files a kernel under its name, and would not notice a change to a helper in another file.
+    function.__qualname__ += f"_{_VERSION}"
     try:
-        return cast(F, njit(nogil=True, cache=True, error_model="numpy")(function))
+        return cast(F, njit(nogil=True, cache=True, **_OPTIONS)(function))
     except RuntimeError:  # numba found no folder that it may write to
-        return cast(F, njit(nogil=True, error_model="numpy")(function))
+        return cast(F, njit(nogil=True, **_OPTIONS)(function))
 
 
 def inlined(function: F) -> F:
-    """For a kernel's helper, which allocates nothing. Counting references would cost more than its work."""
-    return cast(F, njit(forceinline=True, _nrt=False, no_cpython_wrapper=True, error_model="numpy")(function))
+    """For a kernel's helper."""
+    return cast(F, njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function))
 
 
 def _lanes_at(context: Any, builder: Any, kind: Any, array: Any, start: Any) -> Any:

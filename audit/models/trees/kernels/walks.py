@@ -10,63 +10,37 @@ from typing import Any
 import numpy as np
 
 from audit.arrays import Bools, Floats, Ints
-from audit.models.trees.ensemble import (
-    CATEGORICAL,
-    FLAG_BITS,
-    GAP,
-    GAPS_LEFT,
-    Arrays,
-    Codes,
-)
-from audit.models.trees.kernels.machine import LANES, add_to_lanes, inlined, kernel, lanes_at_most
+from audit.models.trees.ensemble import FLAG_BITS, Arrays, Codes
+from audit.models.trees.kernels.machine import LANES, add_to_lanes, inlined, kernel, lowest_bit
+from audit.models.trees.kernels.steps import ZERO, donors_left, fields, pick, put, way_of
 
 MOST_DONORS = 2 * LANES  # of a row in one call of `replaced`: a walk holds them as the bits of one field
-NODE, ROW, FIRST, SECOND = range(4)  # a walk's fields; each kernel has its own use for the last two
 
 
-@inlined
-def goes_left(sets: Codes, test: int, limit: int, code: int) -> Any:
-    if not test & CATEGORICAL:
-        return (code + (test & GAPS_LEFT)) & GAP <= limit
-    if code == GAP:
-        return test & GAPS_LEFT != 0
-    return code >> 5 < sets[limit] and sets[limit + 1 + (code >> 5)] >> (code & 31) & 1 != 0
-
-
-@inlined
-def _put(walks: Codes, at: Any, node: int, row: int, first: int, second: int) -> None:
-    at = np.uint64(at)
-    walks[at, NODE], walks[at, ROW], walks[at, FIRST], walks[at, SECOND] = node, row, first, second
-
-
-@inlined
-def fields(table: Codes, at: Any) -> tuple[Any, Any, Any, Any]:
-    at = np.uint64(at)
-    return np.int64(table[at, 0]), np.int64(table[at, 1]), np.int64(table[at, 2]), np.int64(table[at, 3])
+def scores(trees: Arrays, codes: Codes, block: int, outputs: int) -> Floats:
+    """(rows, outputs): the sum of each row's leaves."""
+    totals = np.zeros((len(codes), outputs))
+    _scores(trees, codes, totals, *np.empty((2, block), np.uint32))
+    return totals
 
 
 @kernel
-def scores(trees: Arrays, codes: Codes, block: int, totals: Floats) -> None:
-    """Add each row's leaves to `totals` (rows, outputs)."""
-    splits, sets, leaves = trees.splits, trees.sets, trees.leaves
-    reached, walking = np.empty(block, np.uint32), np.empty(block, np.uint32)
+def _scores(trees: Arrays, codes: Codes, totals: Floats, reached: Codes, walking: Codes) -> None:
+    splits, sets, leaves, block = trees.splits, trees.sets, trees.leaves, len(reached)
     for start in range(0, len(codes), block):
         rows, out = codes[start : start + block], totals[start : start + block]
-        for tree, root in enumerate(trees.roots):
+        for tree in range(len(trees.roots)):
+            root = trees.roots[tree]
             for row in range(len(rows)):
                 reached[row], walking[row] = root, row
             count = len(rows) if root < len(splits) else 0
             while count:
                 kept = 0
                 for index in range(count):
-                    row = walking[index]
-                    test, limit, left, right = fields(splits, reached[row])
-                    child = (
-                        left
-                        if goes_left(sets, test, limit, np.int64(rows[row, test >> FLAG_BITS]))
-                        else right
-                    )
-                    reached[row], walking[np.uint64(kept)] = child, row
+                    at = walking[index]
+                    test, limit, left, right = fields(splits, np.int64(reached[at]))
+                    child = pick(way_of(sets, test, limit, rows[at, test >> FLAG_BITS]), left, right)
+                    reached[at], walking[np.uint64(kept)] = child, at
                     kept += child < len(splits)
                 count = kept
             for output in range(leaves.shape[1]):
@@ -75,180 +49,178 @@ def scores(trees: Arrays, codes: Codes, block: int, totals: Floats) -> None:
                     out[row, column] += leaves[np.uint64(reached[row] - len(splits)), output]
 
 
-@inlined
-def _donors_left(sets: Codes, test: int, limit: int, given: Codes, row: int) -> Any:
-    """Which of a row's donors go left, as bits. `given` is (rows, features, lanes)."""
-    feature, lanes, bits = test >> FLAG_BITS, given.shape[2], 0
-    if test & CATEGORICAL:
-        for lane in range(lanes):
-            bits |= goes_left(sets, test, limit, np.int64(given[row, feature, lane])) << lane
-        return bits
-    start = (row * given.shape[1] + feature) * lanes
-    bits = lanes_at_most(given, start, test & GAPS_LEFT, limit)
-    if lanes > LANES:
-        bits |= lanes_at_most(given, start + LANES, test & GAPS_LEFT, limit) << LANES
-    return bits
+def replaced(
+    trees: Arrays, own: Codes, given: Codes, member: Bools, live: Ints, block: int, outputs: int
+) -> Floats:
+    """(rows, sets, outputs, lanes): how each replacement moves the raw scores.
+
+    `own` is (rows, features). `given` is (rows, features, lanes), a donor in each lane, or has one row
+    if all share their donors. `member[f, s]` says that set s replaces feature f, and the bits of
+    `live[s]` are its donors in use.
+    """
+    held, sets = member.sum(axis=1), member.shape[1]
+    sets_of = np.argsort(~member, axis=1, kind="stable").astype(np.uint32)
+    room = block * min(sets, trees.depth * held.max(initial=0)) * given.shape[2] + 1
+    totals = np.zeros((len(own), sets, outputs, given.shape[2]))
+    lists = (*np.empty((3, room, 4), np.uint32), *np.empty((2, block), np.uint32))
+    _replaced(
+        trees, own, given, member, sets_of, held, live, totals, np.empty((block, sets), np.int64), *lists
+    )
+    return totals if len(given) > 1 else totals.cumsum(axis=3, out=totals)
 
 
 @kernel
-def replaced(
+def _replaced(
     trees: Arrays,
     codes: Codes,
-    rows: Ints,
-    donors: Ints,
+    donors: Codes,
     member: Bools,
+    sets_of: Codes,
+    held: Ints,
     live: Ints,
-    block: int,
-    first: int,
-    changes: Floats,
+    totals: Floats,
+    gone: Ints,
+    walks: Codes,
+    following: Codes,
+    done: Codes,
+    reached: Codes,
+    walking: Codes,
 ) -> None:
-    """Write how each replacement moves the raw scores into `changes[set, first + donor, row]`.
+    """A row's own path is walked once. Where it tests a replaced feature, the donors that go the other
+    way leave it together, and part company only at further tests of their set.
 
-    `member[f, s]` says that set s replaces feature f, and the bits of `live[s]` are its donors in use.
-    A row's own path is walked once. Where it tests a replaced feature, the donors that go the other way
-    leave it together, and part company only at further tests of their set.
+    Shared donors are mostly the points of a grid, and reach a leaf in one run of neighbours. For them
+    `totals` gets the steps from each lane to the next.
     """
     splits, sets, leaves = trees.splits, trees.sets, trees.leaves
-    features, count_sets, outputs = member.shape[0], member.shape[1], changes.shape[3]
-    lanes = LANES if len(donors) <= LANES else MOST_DONORS
-    sets_of, held = np.empty(member.shape, np.uint32), np.zeros(features, np.uint32)
-    most = 0
-    for feature in range(features):
-        for which in range(count_sets):
-            sets_of[feature, held[feature]] = which
-            held[feature] += member[feature, which]
-        most = max(most, np.int64(held[feature]))
-    room = block * min(count_sets, trees.depth * most) * len(donors) + 1
-    walks, following, done = (
-        np.empty((room, 4), np.uint32),
-        np.empty((room, 4), np.uint32),
-        np.empty((room, 4), np.uint32),
-    )
-    own, given = np.empty((block, features), np.uint32), np.zeros((block, features, lanes), np.uint32)
-    reached, walking = np.empty(block, np.uint32), np.empty(block, np.uint32)
-    # The donors that have left a row's path, under the tree's number, which spares a reset for each tree.
-    gone = np.empty((block, count_sets), np.int64)
-    totals = np.empty((block, count_sets, outputs, lanes))
-
-    for start in range(0, len(rows), block):
-        size = min(block, len(rows) - start)
-        for row in range(size):
-            for feature in range(features):
-                own[row, feature] = codes[rows[start + row], feature]
-            for lane in range(len(donors)):
-                donor = np.uint64(donors[lane, start + row])
-                for feature in range(features):
-                    given[row, feature, lane] = codes[donor, feature]
-        totals.fill(0)
-        gone.fill(0)
-        for tree, root in enumerate(trees.roots):
-            for row in range(size):
+    block, (_, count_sets, outputs, lanes), each = len(reached), totals.shape, np.int64(len(donors) > 1)
+    for start in range(0, len(codes), block):
+        own, out = codes[start : start + block], totals[start : start + block]
+        given = donors[start * each :]
+        # The donors that have left a row's path, under the tree's number, which spares a reset for each tree.
+        for row in range(len(own)):
+            for which in range(count_sets):
+                gone[row, which] = 0
+        for tree in range(len(trees.roots)):
+            root = trees.roots[tree]
+            for row in range(len(own)):
                 reached[row], walking[row] = root, row
-            count, stamp, walkers = size if root < len(splits) else 0, tree << 32, 0
+            count, stamp, walkers = len(own) if root < len(splits) else 0, tree << 32, ZERO
             while count:
-                kept = 0
+                kept = ZERO
                 for index in range(count):
                     row = np.int64(walking[index])
-                    test, limit, left, right = fields(splits, reached[row])
+                    test, limit, left, right = fields(splits, np.int64(reached[row]))
                     feature = test >> FLAG_BITS
-                    way = -np.int64(goes_left(sets, test, limit, np.int64(own[row, feature])))
-                    child = right ^ ((left ^ right) & way)
-                    astray = _donors_left(sets, test, limit, given, row) ^ way
-                    for nth in range(np.int64(held[feature])):
+                    way = way_of(sets, test, limit, own[row, feature])
+                    child = pick(way, left, right)
+                    astray = donors_left(sets, test, limit, given, row * each) ^ way
+                    for nth in range(held[feature]):
                         which = np.int64(sets_of[feature, nth])
                         before = max(gone[row, which], stamp)
                         leaving = astray & live[which] & ~before
                         gone[row, which] = before | leaving
-                        _put(walks, walkers, left ^ right ^ child, row, which, leaving)
+                        put(walks, walkers, left ^ right ^ child, row, which, leaving)
                         walkers += leaving != 0
                     reached[row], walking[np.uint64(kept)] = child, row
                     kept += child < len(splits)
                 count = kept
 
-            count, arrived = _sort_out(walks, walkers, len(splits), done, 0)
+            count, arrived = _sort_out(walks, walkers, len(splits), done, ZERO)
             while count:
-                kept = 0
+                kept = ZERO
                 for index in range(count):
                     node, row, which, together = fields(walks, index)
                     test, limit, left, right = fields(splits, node)
                     if member[test >> FLAG_BITS, which]:
-                        leftward = together & _donors_left(sets, test, limit, given, row)
-                        _put(following, kept, left, row, which, leftward)
+                        leftward = together & donors_left(sets, test, limit, given, row * each)
+                        put(following, kept, left, row, which, leftward)
                         kept += leftward != 0
-                        _put(following, kept, right, row, which, together ^ leftward)
+                        put(following, kept, right, row, which, together ^ leftward)
                         kept += leftward != together
                     else:
-                        way = -np.int64(goes_left(sets, test, limit, np.int64(own[row, test >> FLAG_BITS])))
-                        _put(following, kept, right ^ ((left ^ right) & way), row, which, together)
+                        way = way_of(sets, test, limit, own[row, test >> FLAG_BITS])
+                        put(following, kept, pick(way, left, right), row, which, together)
                         kept += 1
                 walks, following = following, walks
                 count, arrived = _sort_out(walks, kept, len(splits), done, arrived)
 
             for output in range(leaves.shape[1]):
-                column = trees.first_output[tree] + output
+                column = np.uint64(trees.first_output[tree] + output)
                 for index in range(arrived):
                     node, row, which, together = fields(done, index)
                     change = leaves[np.uint64(node - len(splits)), output]
                     change -= leaves[np.uint64(reached[row] - len(splits)), output]
-                    at = ((row * count_sets + which) * outputs + column) * lanes
-                    add_to_lanes(totals, at, together, change)
-                    if lanes > LANES:
-                        add_to_lanes(totals, at + LANES, together >> LANES, change)
-        for which in range(count_sets):
-            for output in range(outputs):
-                for lane in range(len(donors)):
-                    for row in range(size):
-                        changes[which, first + lane, np.uint64(start + row), output] = totals[
-                            row, which, output, lane
-                        ]
+                    if each:
+                        at = ((row * count_sets + which) * outputs + np.int64(column)) * lanes
+                        add_to_lanes(out, at, together, change)
+                        if lanes > LANES:
+                            add_to_lanes(out, at + LANES, together >> LANES, change)
+                        continue
+                    while together:  # adding the lowest bit carries to the end of its run
+                        carried = together + (together & -together)
+                        end = lowest_bit(carried)
+                        out[row, which, column, np.uint64(lowest_bit(together))] += change
+                        out[row, which, column, np.uint64(end & (lanes - 1))] -= change * (end < lanes)
+                        together &= carried
 
 
 @inlined
-def _sort_out(walks: Codes, count: int, first_leaf: int, done: Codes, arrived: int) -> tuple[int, int]:
+def _sort_out(walks: Codes, count: int, first_leaf: int, done: Codes, arrived: Any) -> tuple[Any, Any]:
     """Move the walks that stand at a leaf to `done`. Returns the new lengths of both lists."""
-    kept = 0
+    kept = ZERO
     for index in range(count):
         node, row, first, second = fields(walks, index)
-        _put(walks, kept, node, row, first, second)
-        _put(done, arrived, node, row, first, second)
+        put(walks, kept, node, row, first, second)
+        put(done, arrived, node, row, first, second)
         kept += node < first_leaf
         arrived += node >= first_leaf
     return kept, arrived
 
 
-@kernel
 def chained(trees: Arrays, rows: Codes, donors: Codes, turns: Codes, block: int, jumps: Floats) -> None:
     """Add to `jumps` (chains, links + 1, outputs) the raw scores' change from each link to the next.
 
     `rows`, `donors` and `turns` are (chains, features). Link k holds the donor's value of each feature
-    whose turn is below k. A walk stands for a run of links, which splits where row and donor disagree.
+    whose turn is below k.
     """
+    room = block * (jumps.shape[1] - 1) + 1
+    _chained(trees, rows, donors, turns, block, jumps, *np.empty((3, room, 4), np.uint32))
+
+
+@kernel
+def _chained(
+    trees: Arrays,
+    rows: Codes,
+    donors: Codes,
+    turns: Codes,
+    block: int,
+    jumps: Floats,
+    walks: Codes,
+    following: Codes,
+    done: Codes,
+) -> None:
+    """A walk stands for a run of links, which splits where row and donor disagree."""
     splits, sets, leaves = trees.splits, trees.sets, trees.leaves
     links = jumps.shape[1] - 1
-    room = block * links + 1
-    walks, following, done = (
-        np.empty((room, 4), np.uint32),
-        np.empty((room, 4), np.uint32),
-        np.empty((room, 4), np.uint32),
-    )
     for start in range(0, len(rows), block):
         size = min(block, len(rows) - start)
-        for tree, root in enumerate(trees.roots):
+        for tree in range(len(trees.roots)):
             for row in range(size):
-                _put(walks, row, root, start + row, 0, links)
-            count, arrived = _sort_out(walks, size, len(splits), done, 0)
+                put(walks, row, trees.roots[tree], start + row, ZERO, links)
+            count, arrived = _sort_out(walks, size, len(splits), done, ZERO)
             while count:
-                kept = 0
+                kept = ZERO
                 for index in range(count):
                     node, row, low, high = fields(walks, index)
                     test, limit, left, right = fields(splits, node)
                     feature = test >> FLAG_BITS
-                    early = -np.int64(goes_left(sets, test, limit, np.int64(rows[row, feature])))
-                    late = -np.int64(goes_left(sets, test, limit, np.int64(donors[row, feature])))
+                    early = way_of(sets, test, limit, rows[row, feature])
+                    late = way_of(sets, test, limit, donors[row, feature])
                     cut = min(max((np.int64(turns[row, feature]) + 1) & (early ^ late), low), high)
-                    _put(following, kept, right ^ ((left ^ right) & early), row, low, cut)
+                    put(following, kept, pick(early, left, right), row, low, cut)
                     kept += low < cut
-                    _put(following, kept, right ^ ((left ^ right) & late), row, cut, high)
+                    put(following, kept, pick(late, left, right), row, cut, high)
                     kept += cut < high
                 walks, following = following, walks
                 count, arrived = _sort_out(walks, kept, len(splits), done, arrived)
