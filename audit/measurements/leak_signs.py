@@ -79,17 +79,17 @@ def _far_better(skill: float, than: float, times: float = FAR_BETTER) -> bool:
     return times * (1 - skill) < 1 - than
 
 
-def _distinct(evidence: Evidence, ranked: list[str]) -> list[str]:
+def distinct(evidence: Evidence, ranked: list[str]) -> list[str]:
     """The columns that are no near copy of an earlier one."""
     if len(ranked) < 2:
         return ranked
     step = -(-len(evidence.frame) // ASSOCIATION_ROWS)
     links = association(evidence.frame[ranked].iloc[::step], evidence.outcome.weights[::step])
-    distinct = ranked[:1]
+    kept = ranked[:1]
     for name in ranked[1:]:
-        if links[name][distinct].max() < NEAR_COPY:
-            distinct.append(name)
-    return distinct
+        if links[name][kept].max() < NEAR_COPY:
+            kept.append(name)
+    return kept
 
 
 def _ranked(skills: dict[str, float], least: float = 0) -> list[str]:
@@ -101,7 +101,7 @@ def easy_columns(evidence: Evidence, skills: dict[str, float], reproduces: float
     good = [name for name in _ranked(skills, GOOD_ALONE) if evidence.beyond_luck(skills[name])]
     return (
         good
-        if len(good) >= 3 and skills[good[-1]] < reproduces and len(_distinct(evidence, good)) >= 3
+        if len(good) >= 3 and skills[good[-1]] < reproduces and len(distinct(evidence, good)) >= 3
         else []
     )
 
@@ -116,7 +116,7 @@ def lone_signs(evidence: Evidence, skills: dict[str, float], easy: bool, options
     strong = [n for n in ranked if skills[n] >= min(options.outstanding, options.reproduces)]
     if not (strong := [name for name in strong if evidence.beyond_luck(skills[name])]):
         return
-    rivals = _distinct(evidence, ranked[: len(strong) + LEADING])[1:]
+    rivals = distinct(evidence, ranked[: len(strong) + LEADING])[1:]
     rival = skills[rivals[0]] if rivals else 0
     for name in strong:
         skill = skills[name]

@@ -9,6 +9,7 @@ import pandas as pd
 
 from audit.context import Context
 from audit.measurements import leak_marks, leak_signs
+from audit.measurements.leak_lead import MATERIAL_SKILL, Lead
 from audit.measurements.leak_records import (
     Leakage,
     Options,
@@ -24,8 +25,6 @@ from audit.measurements.refits import scores_without, skill_of
 from audit.measurements.scoring import metrics_for
 from audit.stats.identifiers import is_identifier
 
-MATERIAL_SKILL = 0.1  # a smaller change in skill is not acted on, however small the error was before
-SKILFUL = 0.3  # a lone input that predicts worse than this only leads a weak model
 ID_SHARE = 0.01  # of reliance: below it, an id's gain is too slight to flatter a score
 UNTIMED_SHARE = 0.1  # an input with this share needs a timing, even where few rows leave it in doubt
 PROBED_ROWS = 2_000
@@ -66,17 +65,15 @@ class Inquiry:
     def _use(self, name: str) -> bool | None:
         """Whether the model reads a column. None where that could not be tested."""
         model, item = self.context.subject.model, self.own.get(name)
-        if model is not None and name in model.unread:
-            return False
-        if item is None:
-            return None
-        return True if item.used else self._moves(name)
+        if model is None or name in model.unread:
+            return None if model is None else False
+        if self.spec.timing(name) == "after" and not (item and item.used):
+            return self._moves(name)
+        return item.used if item else None
 
     def _moves(self, name: str) -> bool | None:
         """Shuffling misses a flag that is never set in the held-out rows, so a late input gets other values."""
         subject = self.context.subject
-        if self.spec.timing(name) != "after":
-            return False
         rows = subject.inputs(subject.holdout.sample(PROBED_ROWS, self.seed))
         values = pd.concat([table.frame[name] for table in filter(None, (subject.holdout, subject.train))])
         values = values.drop_duplicates()
@@ -97,9 +94,10 @@ class Inquiry:
     def run(self) -> Leakage:
         identifiers = self._identifiers()
         signs = [*self._table_signs(), *self._identifier_signs(identifiers)]
-        leader = self._leader()
+        lead = self._lead()
+        leader = [lead.sign] if lead and lead.possible else []
         removals = self._removals(self._merged([*signs, *leader]), self._merged(signs))
-        signs += [sign for sign in leader if self._confirmed(sign, removals)]
+        signs += leader if lead and lead.confirmed(closest(removals, lead.sign.features)) else []
         signs.sort(key=lambda sign: get_args(SignKind).index(sign.kind))
         suspicions = self._merged(signs)
         suspected = {name for suspicion in suspicions for name in suspicion.features}
@@ -155,41 +153,36 @@ class Inquiry:
             if gains or name == self.spec.data.id:
                 yield Sign(kind="identifier", features=[name], value=None)
 
-    def _leader(self) -> list[Sign]:
+    def _lead(self) -> Lead | None:
         """The column, or else the group, that carries most of the model."""
-        if not self.enough or len(self.inputs) < FEWEST_INPUTS:
-            return []
-        bar = min(self.options.leading, self.options.dominant)
-        leaders = [item for item in self.reliance if item.relied_on and item.share >= bar]
-        leaders = [item for item in leaders if 2 * len(item.features) <= max(len(self.inputs), 4)]
+        options, classes = self.options, self.evidence.outcome.classes
+        # Honest measurements that tell several classes apart are often led by one.
+        if not self.enough or len(self.inputs) < FEWEST_INPUTS or (self.easy and classes > 2):
+            return None
+        bar, widest = min(options.leading, options.dominant), max(len(self.inputs) // 2, 2)
+        leaders = [i for i in self.reliance if i.relied_on and i.share >= bar and len(i.features) <= widest]
+        # Merely related columns lead most honest models, so they count only where they make a strong one.
+        leaders = [
+            item
+            for item in leaders
+            if (item.share >= options.dominant and self.skill >= options.outstanding)
+            or len(leak_signs.distinct(self.evidence, item.features)) == 1
+        ]
         if not leaders:
-            return []
-        first = min(leaders, key=lambda item: (item.share < self.options.dominant, len(item.features)))
+            return None
+        first = min(leaders, key=lambda item: (item.share < options.dominant, len(item.features)))
         if not (columns := [name for name in first.features if name in self.used]):
-            return []
-        sign, gone = Sign(kind="dominant", features=columns, value=first.share), self._with_twins(columns)
-        # A refit without them does at least as well as the best column that stays, so it may be spared.
-        floor = max((skill for name, skill in self.skills.items() if name not in gone), default=0)
-        hopeful = self._falls(min(self.skill + MATERIAL_SKILL / 2, 1), floor)
-        return [sign] if hopeful or self._plain_lead(sign, self.options.dominant) else []
-
-    def _plain_lead(self, sign: Sign, bar: float) -> bool:
-        alone = max(self.skills[name] for name in sign.features)
-        return not self.easy and (sign.value or 0) >= bar and alone >= SKILFUL
-
-    def _falls(self, skill: float, to: float) -> bool:
-        return 1 - to >= max(self.options.growth * (1 - skill), 1 - skill + MATERIAL_SKILL)
-
-    def _confirmed(self, sign: Sign, removals: list[Removal]) -> bool:
-        options, removal = self.options, closest(removals, sign.features)
-        if self._plain_lead(sign, options.dominant):
-            return True
-        if removal is None or (score := removal.score) is None:  # with no refit to ask, the bar lies half-way
-            return self._plain_lead(sign, (options.leading + options.dominant) / 2)
-        # The R² of separate causes adds up, whereas an echo of the target repeats what the others know.
-        shared = max(self.skills[name] for name in sign.features) + score.skill_without - score.skill_with_all
-        echoes = bool(self.context.subject.classes) or shared >= MATERIAL_SKILL
-        return echoes and self._falls(score.skill_with_all, score.skill_without)
+            return None
+        gone = self._with_twins(columns)
+        return Lead(
+            sign=Sign(kind="dominant", features=columns, value=first.share),
+            alone=max(self.skills[name] for name in columns),
+            rival=max((skill for name, skill in self.skills.items() if name not in gone), default=0),
+            model=self.skill,
+            easy=bool(self.easy),
+            classifier=bool(classes),
+            options=options,
+        )
 
     def _vouched(self, name: str) -> bool:
         feature = self.spec.features.get(name)
@@ -260,7 +253,9 @@ class Inquiry:
         about = [suspicion for suspicion in suspicions if name in suspicion.features]
         judgement: Standing = "untimed" if name in untimed else "no_sign" if name in self.used else "unused"
         if name in self.late:
-            judgement = "leak" if self.use[name] or (not item and self.spec.model.inputs) else "suspect"
+            judgement = (
+                "leak" if self.use[name] or (self.spec.model.scores and self.spec.model.inputs) else "suspect"
+            )
         elif about:
             judgement = "cleared" if about[0].cleared else "suspect"
         return Row.model_validate(

@@ -105,8 +105,9 @@ def _time(train: Rows, holdout: Rows, name: str) -> dict[str, Any] | None:
 
 def _shifts(subject: Subject, train: Rows, holdout: Rows, columns: list[str]) -> dict[str, Any]:
     def sample(rows: Rows) -> Sample:
-        target = pd.Series(rows.target, dtype="category" if subject.classes else float)
-        frame = rows.frame[columns].assign(**({rows.keys.target: target} if len(train.labelled) else {}))
+        target = pd.Series(rows.target, dtype="category" if subject.classes else float, name=rows.keys.target)
+        inputs = rows.frame[columns].reset_index(drop=True)
+        frame = pd.concat([inputs, target], axis=1) if len(train.labelled) else inputs
         return Sample(frame, rows.weights, rows.clusters if rows.keys.entity in rows.frame else None)
 
     # A row with no outcome yet says nothing of how outcomes differ, and is not scored.

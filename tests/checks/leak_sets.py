@@ -50,7 +50,7 @@ def days(dates):
     return (dates - START) / pd.Timedelta(days=1)
 
 
-def audit_boosted(frame, seed, rounds=100, with_train=True):
+def audit_boosted(frame, seed, rounds=100, with_train=True, **options):
     train, holdout = train_test_split(frame, test_size=0.25, random_state=seed)
     kind = HistGradientBoostingRegressor if frame.y.nunique() > 10 else HistGradientBoostingClassifier
     encode = make_column_transformer(
@@ -60,7 +60,8 @@ def audit_boosted(frame, seed, rounds=100, with_train=True):
     )
     model = make_pipeline(encode, kind(max_iter=rounds, random_state=seed))
     model.fit(train.drop(columns="y"), train.y)
-    return audit.run(core_spec(), model=model, holdout=holdout, train=train if with_train else None, jobs=1)
+    spec = core_spec() | {"checks": {"leakage": options}}
+    return audit.run(spec, model=model, holdout=holdout, train=train if with_train else None, jobs=1)
 
 
 def suspected(result):
