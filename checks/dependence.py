@@ -112,7 +112,7 @@ class DependenceCheck(Check[Options, Curves]):
             text += "Whether curves are parallel is judged on the margin, since the link alone bends them. "
         hiding = [curve for curve in result.curves if curve.hides_opposites]
         headline = self._headline(result.curves[0])
-        if hiding:
+        if hiding and 2 * hiding[0].movement >= result.curves[0].movement:
             headline = (
                 f"The average curve of {words.name(hiding[0].feature)} hides curves that run opposite ways"
             )
@@ -178,7 +178,8 @@ class DependenceCheck(Check[Options, Curves]):
         if round(worst.non_parallel, 2) == 0:
             return []
         share, name = self.words.percent(worst.non_parallel, 0), self.words.name(worst.feature)
-        return [f"Any one case's curve: the average misses {share} of the movement with {name}."]
+        where = ", on the margin" * (worst.judged_on == "margin")
+        return [f"Any one case's curve: the average misses {share} of the movement with {name}{where}."]
 
     def _finding(self, curve: Curve) -> Finding:
         words, partner = self.words, curve.partner
@@ -187,7 +188,7 @@ class DependenceCheck(Check[Options, Curves]):
             severity="note",
             features=[curve.feature, *filter(None, [partner])],
             message=f"{words.name(curve.feature)} moves the estimate one way for some {words.many} and the opposite way "
-            f"for at least {words.percent(curve.opposed_share, 0)}, so its average effect looks small."
+            f"for about {words.percent(curve.opposed_share, 0)}, so its average effect looks small."
             + (f" Which way seems to depend on {words.name(partner)}." if partner else ""),
             action=f"Look at those {words.many} apart before saying that this input matters little.",
         )

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from audit.subject import Rows
 
 ASSOCIATION_ROWS = 5_000
-OFTEN_OFF_DATA = 0.15  # three times the share of real rows: more than sampling explains
+FEW_ROWS = 30  # with fewer, a wide interval says more about the table than about the model
 LOSS_WORDS = {"squared_error": "mean squared error", "log_loss": "log loss", "error_rate": "error rate"}
 
 
@@ -201,6 +201,8 @@ class PermutationCheck(Check[Options, Reliance]):
     def _headline(self, result: Reliance) -> str:
         first, *others = result.units
         if not any(item.relied_on for item in result.units):
+            if result.rows < FEW_ROWS and first.mean > 0:
+                return f"Shuffling {self._named(first)} hurts most, but {result.rows} rows are too few to be sure"
             return "No input was shown to help the model's predictions"
         # Intervals that overlap leave the order open. They do not show that two inputs matter equally.
         rivals = [item for item in others if item.high >= first.low]
@@ -220,7 +222,7 @@ class PermutationCheck(Check[Options, Reliance]):
         return summary + (f". Next came {', then '.join(rest)}." if rest else ".")
 
     def _off_data(self, result: Reliance) -> str:
-        from audit.measurements.realism import yardstick
+        from audit.measurements.realism import OFTEN_OFF_DATA, yardstick
 
         words, used = self.words, [item for item in result.importances if item.used] or result.importances
         often = [item for item in used if item.off_data_share >= OFTEN_OFF_DATA]
@@ -235,4 +237,4 @@ class PermutationCheck(Check[Options, Reliance]):
             measured += self._named(first) + " alone" * (first.group is not None)
             for group in (item for item in result.importances if item.name == first.group):
                 measured += f", and {words.percent(group.off_data_share, 0)} after shuffling its whole group"
-        return f"Reliance on realistic rows only: {measured}. {yardstick(words, result.off_data_usual)}"
+        return f"How much it relies on an input in realistic rows: {measured}. {yardstick(words, result.off_data_usual)}"

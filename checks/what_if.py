@@ -87,11 +87,12 @@ class WhatIfCheck(Check[Options, WhatIfs]):
             f"Each case as it is. {words.names(first.searched)} {plural(first.searched, 'was', 'were')} set to "
             f"values that are usual among {source}{f', up to {most} columns at once' if most > 1 else ''}. "
             "Smallest means the fewest columns, then the fewest standard deviations. The model itself confirmed "
-            "each change, and none makes a mix of values unlike any real row."
+            "each change, and one that made a mix of values unlike any real row was refused."
         )
         limits = [
             "What anyone should do, or what would really happen: these are neither advice nor a promise.",
             "That no smaller change exists, or none at all: only a grid of usual values was tried.",
+            "That a change is possible: it is only compared with real rows, and all other inputs stay put.",
         ]
         if result.left_out:
             limits.append(f"Changes to {words.names(result.left_out)}: protected, or with no usual value.")

@@ -13,7 +13,7 @@ from audit.measurements.conditions import plain_value
 from audit.measurements.realism import weighty
 from audit.models.probes import Path
 from audit.stats.association import is_ordered
-from audit.stats.bins import as_numbers
+from audit.stats.bins import FEWEST_OF_A_LEVEL, as_numbers
 from audit.subject import Rows
 
 ROWS = 500
@@ -62,9 +62,8 @@ def _traced(context: Context, feature: str, most: int, points: int) -> Curve:
     subject, model = context.subject, context.subject.require_model()
     real, (rows, weights) = _described(context), _traced_rows(context, most)
     column = real.frame[feature]
-    values = default_grid(column, points if is_ordered(column) else min(points, LEVELS)).reset_index(
-        drop=True
-    )
+    values = default_grid(column, points) if is_ordered(column) else _common_levels(column, points)
+    values = values.reset_index(drop=True)
     found = partial_dependence(
         model, subject.inputs(rows), feature, values, target=subject.positive_class, weights=weights
     )
@@ -86,6 +85,13 @@ def _traced(context: Context, feature: str, most: int, points: int) -> Curve:
         observed=total / mass,
         path=found.path,
     )
+
+
+def _common_levels(column: pd.Series, points: int) -> pd.Series:
+    """Rare levels are left out where there are others: they say little, and may name somebody."""
+    codes, _ = pd.factorize(column)
+    common = column[(codes < 0) | (np.bincount(codes + 1)[codes + 1] >= FEWEST_OF_A_LEVEL)]
+    return default_grid(common if common.nunique(dropna=False) > 1 else column, min(points, LEVELS))
 
 
 def nearest_points(column: pd.Series, values: pd.Series) -> Ints:

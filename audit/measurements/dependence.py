@@ -9,7 +9,7 @@ from audit.arrays import Floats, Ints
 from audit.context import Context, once
 from audit.explain import partial_dependence
 from audit.measurements.curves import Curve
-from audit.measurements.realism import realism, weighty
+from audit.measurements.realism import OFTEN_OFF_DATA, realism, weighty
 from audit.stats.association import association, is_ordered, level_codes
 from audit.stats.bins import Bins, as_numbers
 from audit.stats.curve_shapes import Shapes, accumulated_effects, explained_shares, shapes
@@ -23,6 +23,7 @@ INTERACTS = 0.1  # a share of the curves' movement, and then of their difference
 MATERIAL = 0.1  # of the predictions' standard deviation: a smaller movement is not worth a warning
 HIDDEN, OPPOSED = 0.75, 0.2  # the average misses most of the movement, and so many rows are on each side
 PARTNER_BINS = 8
+CERTAIN = 1e-5  # nearer than this to 0 or 1, single precision loses a probability's log-odds
 
 
 def describe(context: Context, curve: Curve) -> dict[str, Any]:
@@ -33,6 +34,7 @@ def describe(context: Context, curve: Curve) -> dict[str, Any]:
     off_data = _off_data(context, curve)
     partner, partner_share = _partner(context, curve, judged)
     related = _closest_relative(context, curve.feature)
+    tied = related is not None or off_data.mean() >= OFTEN_OFF_DATA
     levels = curve.individual @ by_point
     spread = np.sqrt(curve.weights @ (levels - curve.weights @ levels) ** 2 + shown.movement**2)
     order = np.argsort(shown.scores, kind="stable")
@@ -50,7 +52,7 @@ def describe(context: Context, curve: Curve) -> dict[str, Any]:
         "off_data_share": float(off_data.mean()),
         "off_data_by_point": off_data.tolist(),
         "correlated_with": related,
-        "accumulated": _accumulated(curve).tolist() if related and curve.ordered > 1 else None,
+        "accumulated": _accumulated(curve).tolist() if tied and curve.ordered > 1 else None,
         "movement": shown.movement,
         "non_parallel": judged.non_parallel,
         "judged_on": scale,
@@ -71,18 +73,20 @@ def _on_fairest_scale(context: Context, curve: Curve, shown: Shapes, by_point: F
     subject = context.subject
     if subject.about.output != "probability" or not shown.non_parallel:
         return "prediction", shown
-    margins = partial_dependence(
-        subject.require_model(),
-        subject.inputs(curve.rows),
-        curve.feature,
-        curve.values,
-        target=subject.positive_class,
-        scale="margin",
-    )
-    straightened = shapes(margins.individual, curve.weights, by_point)
+    straightened = shapes(_margins(context, curve), curve.weights, by_point)
     return (
         ("margin", straightened) if straightened.non_parallel <= shown.non_parallel else ("prediction", shown)
     )
+
+
+def _margins(context: Context, curve: Curve) -> Floats:
+    subject, chances = context.subject, curve.individual
+    if subject.about.task == "binary" and np.minimum(chances, 1 - chances).min() > CERTAIN:
+        return np.log(chances / (1 - chances))
+    model, inputs = subject.require_model(), subject.inputs(curve.rows)
+    return partial_dependence(
+        model, inputs, curve.feature, curve.values, target=subject.positive_class, scale="margin"
+    ).individual
 
 
 def _off_data(context: Context, curve: Curve) -> Floats:

@@ -11,6 +11,7 @@ from audit.stats.realism import Realism
 from audit.subject import Rows
 from audit.words import Words
 
+OFTEN_OFF_DATA = 0.15  # three times the share of real rows: more than sampling explains
 ROWS_OF_A_TABLE = 3_000
 FEWEST_HELD_OUT = 100  # with fewer, the training rows help to set the bar
 SHUFFLED_ROWS = (300, 2_000)  # for the widest tables, and for narrow ones

@@ -38,15 +38,16 @@ def changeable(context: Context) -> dict[str, Offers]:
     if not names:
         remedy = "Under features, set changeable: true for those that are, unless they are protected."
         raise NotAssessed("No input of the model is marked as changeable.", remedy)
+    owners = np.arange(len(rows)) if rows.clusters is None else rows.clusters
     found = {
-        name: offers(rows.frame[name], rows.weights_or_ones, FEWEST_ROWS, bool(features[name].values))
+        name: offers(rows.frame[name], rows.weights_or_ones, owners, FEWEST_ROWS, bool(features[name].values))
         for name in names
     }
     if usable := {name: offer for name, offer in found.items() if len(offer.values)}:
         return usable
     raise NotAssessed(
         f"Too few rows show which values of {words.names(names)} are usual.",
-        f"Give a table in which at least {FEWEST_ROWS} rows share a value, or lie on each side of one.",
+        f"Give a table in which at least {FEWEST_ROWS} rows or entities share a value, or lie on each side of one.",
     )
 
 
@@ -131,9 +132,11 @@ class _Batch:
         progress, enough = self._reached(cases, bound.mix(cases, donors, taken)[:, 0])
         encoded, reached = self.realism.encode(table), np.flatnonzero(enough)
         for span in spans(len(reached), table.shape[1]):
-            at = reached[span]
-            rows = encoded.take(cases[at]).mixed(encoded.take(donors[at]), taken[at].T)
-            enough[at] = ~self.realism.unlike_changes(rows, taken[at].T)
+            firsts, kinds = distinct_rows(np.sign(moves[reached[span]] - KEEP))
+            for kind, columns in enumerate(taken[reached[span][firsts]]):
+                at = reached[span][kinds == kind]
+                rows = encoded.take(cases[at]).mixed(encoded.take(donors[at]), columns[:, None])
+                enough[at] = ~self.realism.unlike_encoded(rows, np.flatnonzero(columns).tolist())
         return progress, enough
 
     def _reached(self, cases: Ints, predictions: Floats) -> tuple[Floats, Bools]:

@@ -4,7 +4,7 @@ import base64
 import math
 from collections.abc import Iterator, Mapping, Sequence
 
-from audit.render.layers import FONT_POINTS, GREY, Layer, Plot, extent, text
+from audit.render.layers import FONT_POINTS, GREY, RUG_POINTS, Layer, Plot, extent, text
 from audit.words import Words, decimals_for
 
 RULE = "#dfe3e9"
@@ -33,7 +33,9 @@ def chart(
     width, height = SIZES[size]
     xs, ys = _limits(layers, "x", x_range, 0.03), _limits(layers, "y", y_range, 0.06)
     room = height - TOP - BOTTOM
-    y_ticks = y_ticks or _fitting(_round_ticks(words, ys, "y" in percent), room, each=22)
+    y_ticks = y_ticks or _fitting(_round_ticks(words, ys, "y" in percent), room, each=19)
+    if any(layer["kind"] == "rug" for layer in layers):
+        ys = ys[0] - (ys[1] - ys[0]) * RUG_POINTS / (room - RUG_POINTS), ys[1]
     left = 6 + _widest(y_ticks)
     choices = _thinned(x_ticks) if x_ticks else _round_ticks(words, xs, "x" in percent)
     x_ticks = _fitting(choices, width - left)
@@ -45,10 +47,7 @@ def chart(
     axis = across(plot.bottom) + "".join(f"M{plot.x(value):.1f} {plot.bottom}v2" for value in x_ticks)
     colours = {"accent": words.about.style.accent}
     shapes = "".join(plot.draw(layer, colours) for layer in layers)
-    if any(
-        given and _overflows(layers, name, limits)
-        for given, name, limits in ((x_range, "x", xs), (y_range, "y", ys))
-    ):
+    if (x_range and _overflows(layers, "x", xs)) or (y_range and _overflows(layers, "y", ys)):
         box = f'x="{plot.left:.1f}" y="{TOP}" width="{plot.right - plot.left:.1f}" height="{room}"'
         shapes = (
             f'<defs><clipPath id="plot"><rect {box}/></clipPath></defs><g clip-path="url(#plot)">{shapes}</g>'

@@ -34,8 +34,8 @@ class Offers:
         return np.where(np.isfinite(apart), np.where(apart > 1e-6, apart, np.inf), from_a_gap)
 
 
-def offers(column: pd.Series, weights: Floats, fewest: int, coded: bool) -> Offers:
-    """Values that at least `fewest` rows have; for a column of many numbers, round ones in its usual range.
+def offers(column: pd.Series, weights: Floats, owners: Ints, fewest: int, coded: bool) -> Offers:
+    """Values that at least `fewest` of the rows' owners have; or, of many numbers, round ones in their range.
 
     A `coded` column gets only values that occur.
     """
@@ -44,7 +44,8 @@ def offers(column: pd.Series, weights: Floats, fewest: int, coded: bool) -> Offe
     codes, _ = pd.factorize(column)
     _, examples, counts = np.unique(codes, return_index=True, return_counts=True)
     by_weight = np.argsort(-np.bincount(codes, weights), kind="stable")
-    common: Ints = by_weight[counts[by_weight] >= fewest][:MOST_VALUES]
+    sharing = pd.Series(owners[known]).groupby(codes).nunique().to_numpy()
+    common: Ints = by_weight[sharing[by_weight] >= fewest][:MOST_VALUES]
     values = column.iloc[examples[common]].reset_index(drop=True)
     if not is_ordered(column) or len(column) < 2 * fewest:
         return Offers(values, None, 1.0)

@@ -4,7 +4,7 @@ A distance over all columns goes blind in a wide table, where one broken tie is 
 each tie between columns is looked at alone, and a row is as strange as its rarest mix of tied values.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -69,28 +69,30 @@ class Realism:
 
     def calibrate(self, real: pd.DataFrame, weights: Floats) -> None:
         """Set the bar so that `USUAL` of these rows count, or fewer where many are the same."""
-        scores = self._strangeness(self.encode(real))
-        self._bar = quantiles(scores, [1 - USUAL], weights)[0] + 1e-12
-        self.usual = float(np.average(scores > self._bar, weights=weights)) if self.calibrated else None
+        self._real, self._weights, self._bars = self.encode(real), weights, dict[tuple[int, ...], float]()
+        self.usual = (
+            float(np.average(self.unlike_encoded(self._real), weights=weights)) if self.calibrated else None
+        )
 
     def unlike(self, frame: pd.DataFrame) -> Bools:
         """Which rows are unlike any real row. A row's answer does not depend on the others."""
         return self.unlike_encoded(self.encode(frame))
 
-    def unlike_encoded(self, rows: Encoded) -> Bools:
-        return self._strangeness(rows) > self._bar
+    def unlike_encoded(self, rows: Encoded, about: Iterable[int] | None = None) -> Bools:
+        """With `about`, only the ties of the columns at these positions count, against a bar of their own.
+
+        That judges a change more sharply, and does not hold against it what was unusual all along.
+        """
+        columns = tuple(range(len(self.columns)) if about is None else sorted(about))
+        if columns not in self._bars:
+            real = self._strangeness(self._real, columns)
+            self._bars[columns] = quantiles(real, [1 - USUAL], self._weights)[0] + 1e-12
+        return self._strangeness(rows, columns) > self._bars[columns]
 
     def unlike_replaced(self, rows: Encoded, donors: Encoded, columns: Sequence[str]) -> Bools:
         """The same for rows that take these columns from their donors, or all from one donor."""
         taken = np.array([name in columns for name in self.columns])
         return self.unlike_encoded(rows.mixed(donors, taken[:, None]))
-
-    def unlike_changes(self, rows: Encoded, changed: Bools) -> Bools:
-        """The same, but only for what the cells marked in `changed` have a part in.
-
-        A row that was unusual in its other columns all along is not held against the change.
-        """
-        return self._strangeness(rows, changed) > self._bar
 
     def encode(self, frame: pd.DataFrame) -> Encoded:
         """Encode once what will be mixed many times."""
@@ -112,18 +114,16 @@ class Realism:
         predicted = zip(self._predicted, self._predictions(rows), strict=True)
         return [*rows.codes, *(bins.of_numbers(values) for bins, values in predicted)]
 
-    def _strangeness(self, rows: Encoded, changed: Bools | None = None) -> Floats:
-        """Among rows that break no tie, those furthest out in all columns at once come first."""
+    def _strangeness(self, rows: Encoded, columns: Sequence[int]) -> Floats:
+        """Among rows that break no tie, those furthest out in all these columns at once come first."""
         codes, worst = self._codes(rows), np.full(rows.codes.shape[1], ORDINARY)
-        counts = np.ones((len(self.columns), 1), dtype=bool) if changed is None else changed
-        counts = np.concatenate([counts, (np.abs(self._predictors) > _HAS_A_PART) @ counts])
-        live = counts.any(axis=1)
+        fed = np.flatnonzero((np.abs(self._predictors[:, columns]) > _HAS_A_PART).any(axis=1))
+        counted = {*columns, *(len(self.columns) + fed).tolist()}
         for first, second, table in self._ties:
-            if live[first] or live[second]:
-                rare = table.take(codes[first] * table.shape[1] + codes[second])
-                np.maximum(worst, rare, out=worst, where=changed is None or counts[first] | counts[second])
-        for at in np.flatnonzero(live[: len(self.columns)]):
-            np.add(worst, self._alone[at].take(codes[at]), out=worst, where=changed is None or counts[at])
+            if first in counted or second in counted:
+                np.maximum(worst, table.take(codes[first] * table.shape[1] + codes[second]), out=worst)
+        for column in columns:
+            worst += self._alone[column].take(codes[column])
         return worst
 
 

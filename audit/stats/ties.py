@@ -1,7 +1,7 @@
 """Find the columns that are tied to each other, and how rare each mix of their values is."""
 
 import numpy as np
-from scipy.special import chdtri, xlogy
+from scipy.special import chdtri, ndtri, xlogy
 
 from audit.arrays import Floats, Ints
 from audit.stats.bins import Bins
@@ -10,7 +10,7 @@ PARTNERS = 3  # ties kept for each column
 COARSE = 9  # bins a column in the search for ties
 SEARCH_CELLS = 40_000_000  # rows times columns squared
 FALSE_TIES = 0.01  # the chance of finding any among independent columns
-WIDTHS = (0.01, 0.7, 1.5, 3.0, 6.0)  # of the smoothing kernels, in bins
+WIDTHS = (0.01, 0.8, 1.8, 4.0, 9.0)  # of the smoothing kernels, in bins
 MIXING_STEPS = 15
 
 
@@ -86,7 +86,8 @@ def rarity(first: Ints, second: Ints, bins: tuple[Bins, Bins], weights: Floats, 
 def _kernels(bins: Bins) -> Floats:
     """(widths, bins, bins). Levels and gaps have no neighbours."""
     kernels = np.tile(np.eye(bins.count), (len(WIDTHS), 1, 1))
-    steps = np.arange(bins.ordered)
+    # On normal scores, since a tie is tighter in ranks near the ends. Central bins are about 1 apart.
+    steps = ndtri((np.arange(bins.ordered) + 0.5) / max(bins.ordered, 1)) * 0.4 * bins.ordered
     apart = (steps[:, None] - steps) / np.array(WIDTHS)[:, None, None]
     kernels[:, : bins.ordered, : bins.ordered] = np.exp(-np.minimum(apart**2 / 2, 100))
     return kernels
