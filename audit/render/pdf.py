@@ -3,6 +3,7 @@
 import io
 import logging
 import re
+import threading
 import unicodedata
 from contextlib import redirect_stderr, redirect_stdout
 from functools import cache
@@ -10,12 +11,14 @@ from typing import Any
 
 from audit.render import PdfUnavailable
 from audit.render.pages import font_faces
+from audit.render.typeset import Typesetter, Unsupported
 
 PANGO = (
-    "PDFs need the Pango library. Install it, then run `audit render` on the folder.\n"
+    "PDFs need the Pango library. Install it, then run `audit render` on the folder, or `audit letters` again.\n"
     "  Debian, Ubuntu: sudo apt-get install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0\n"
     "  Fedora: sudo dnf install pango    macOS: brew install pango    conda: conda install -c conda-forge pango"
 )
+_one_at_a_time = threading.Lock()  # Pango's fonts are shared, and a cluster's worker has threads
 
 
 def load_weasyprint() -> Any:
@@ -54,11 +57,34 @@ def _fetcher() -> Any:
     return load_weasyprint().URLFetcher(allowed_protocols={"data"})
 
 
+def _parse(body: str) -> Any:
+    return load_weasyprint().HTML(string=body, url_fetcher=_fetcher())
+
+
+@cache
+def _typesetter(style_sheet: str) -> Typesetter:
+    return Typesetter(_parse, _settings(style_sheet))
+
+
 def to_pdf(body: str, style_sheet: str) -> bytes:
+    """A plain one-page letter is set on stationery, which is several times quicker."""
+    with _one_at_a_time:
+        try:
+            return _typesetter(style_sheet)(body)
+        except Unsupported:
+            pass
+        except (AttributeError, ImportError, KeyError, TypeError, ValueError):
+            # Typesetting reads parts of WeasyPrint that another version may lay out differently.
+            logging.getLogger("audit").debug("A letter could not be typeset.", exc_info=True)
+        return laid_out(body, style_sheet)
+
+
+def laid_out(body: str, style_sheet: str) -> bytes:
+    """Any page, wholly by WeasyPrint."""
     settings, missing, log = _settings(style_sheet), _MissingGlyphs(), logging.getLogger("weasyprint")
     log.addHandler(missing)
     try:
-        pdf: bytes = load_weasyprint().HTML(string=body, url_fetcher=_fetcher()).write_pdf(**settings)
+        pdf: bytes = _parse(body).write_pdf(**settings)
     finally:
         log.removeHandler(missing)
     for character in missing.characters:
@@ -67,6 +93,6 @@ def to_pdf(body: str, style_sheet: str) -> bytes:
         package = "fonts-symbola" if unicodedata.category(character) == "So" else package
         raise PdfUnavailable(
             f"No installed font has the character {character} (U+{ord(character):04X}, {name}). Install a font "
-            f"that does (Debian, Ubuntu: sudo apt-get install {package}), then run `audit render` on the folder."
+            f"that does (Debian, Ubuntu: sudo apt-get install {package}), then run `audit render` on the folder, or `audit letters` again."
         )
     return pdf
