@@ -105,6 +105,14 @@ class FairnessCheck(Check[Options, Fairness]):
             gaps += widest_gaps(grouping, figures, min_rows, self._matters)
         for gap, p_value in zip(gaps, holm([gap["p_value"] for gap in gaps]), strict=True):
             gap |= {"p_value": p_value, "confirmed": gap["large"] and bool(p_value < LEVEL)}
+        gaps.sort(key=lambda gap: (not gap["confirmed"], len(gap["columns"]), gap["p_value"]))
+        confirmed = [gap for gap in gaps if gap["confirmed"]]
+        seen = {(gap["by"], gap["figure"]) for gap in confirmed}
+        raised = [
+            gap["by"]
+            for gap in confirmed
+            if not any((name, gap["figure"]) in seen for name in gap["columns"] if name != gap["by"])
+        ]
         decision, model = self.spec.model.decision, self.subject.model
         fill = {"outcome": self.words.outcome(), "favourable": decision and decision.labels.favourable}
         inputs = [name for name in self.subject.features if not (model and name in model.unread)]
@@ -117,7 +125,8 @@ class FairnessCheck(Check[Options, Fairness]):
                 if name in figures
             ],
             groups=groups,
-            gaps=sorted(gaps, key=lambda gap: (not gap["confirmed"], len(gap["columns"]), gap["p_value"])),
+            gaps=gaps,
+            raised=list(dict.fromkeys(raised)),
             protected_inputs=[name for name in _protected(self.spec) if name in inputs],
             proxies=proxies,
             proxies_sought=sought,

@@ -1,10 +1,11 @@
 """Does the model meet the bars that were set for it?"""
 
 from collections.abc import Iterable, Iterator
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import Field, TypeAdapter
 
+from audit.checks.performance import Performance
 from audit.contract import (
     Check,
     Column,
@@ -13,32 +14,40 @@ from audit.contract import (
     Judgement,
     Keys,
     Looser,
+    NotAssessed,
     Plain,
     Record,
     Reference,
+    Text,
 )
 from audit.errors import suggest
 from audit.metric_names import METRICS
+from audit.scans import FEWEST_JUDGED, SMALLEST_SHOWN
 from audit.spec.background import Conditions
 from audit.spec.governance import Requirement
 from audit.spec.model import Spec
-from audit.words import capital, join
+from audit.words import join
+
+if TYPE_CHECKING:
+    from audit.measurements.requirements import Scope
 
 Outcome = Literal["met", "unclear", "missed"]
-SMALLEST_SHOWN = 10  # rows; the figures of fewer would be about identifiable people
 
 
 class Options(Keys):
-    min_rows: Annotated[int, Field(ge=1), Looser("lower")] = 30
-    """On fewer rows a resampled interval is too narrow to show that a bar is met."""
+    min_rows: Annotated[int, Field(ge=1), Looser("lower")] = FEWEST_JUDGED
+    """On fewer rows a resampled interval is too narrow to show that a bar is met. It never excuses a miss."""
 
 
 class Measured(Record):
     scope: str | None
     rows: int
-    value: float | None
-    low: float | None
-    high: float | None
+    hidden: bool = False
+    """So small that it has no figures, and reports do not name it."""
+    too_few: bool = False
+    value: float | None = None
+    low: float | None = None
+    high: float | None = None
     outcome: Outcome
 
 
@@ -47,6 +56,7 @@ class Judged(Record):
     metric: str
     min: float | None
     max: float | None
+    columns: list[str]
     bar: str
     outcome: Outcome
     scopes: list[Measured]
@@ -58,9 +68,9 @@ class Requirements(Record):
     record_missing: list[str]
 
 
-def _named_segments(spec: Spec) -> dict[str, Conditions]:
-    given = (spec.checks.get("segments") or {}).get("named") or {}
-    return TypeAdapter(dict[str, Conditions]).validate_python(given)
+def _named_segments(checks: dict[str, Any]) -> dict[str, Conditions]:
+    given = (checks.get("segments") or {}).get("named") or {}
+    return TypeAdapter(dict[Text, Conditions]).validate_python(given)
 
 
 class RequirementsCheck(Check[Options, Requirements]):
@@ -68,7 +78,8 @@ class RequirementsCheck(Check[Options, Requirements]):
     title = "Requirements"
     question = "Does it meet the bars that were set for it?"
     audiences = ("developer", "manager")
-    enabled_by = "Add `requirements` to the spec, or run with a policy."
+    enabled_by = "Add requirements to the spec, or run with a policy."
+    needs = ("performance",)
 
     @classmethod
     def configured_by(cls, spec: Spec) -> bool:
@@ -83,7 +94,10 @@ class RequirementsCheck(Check[Options, Requirements]):
     def prepare(self) -> None:
         from audit.measurements.requirements import metric_names, scopes
 
-        segments, available = _named_segments(self.spec), metric_names(self.context)
+        policy, available = self.context.policy and self.context.policy.policy, metric_names(self.context)
+        self.demanded = policy.record if policy else []
+        if not (self.spec.requirements or self.demanded):
+            raise NotAssessed("No bar was set.", "Add requirements to the spec or the policy.")
         self.scopes = []
         for position, requirement in enumerate(self.spec.requirements):
             place = self.context.requirement_place(position)
@@ -92,48 +106,63 @@ class RequirementsCheck(Check[Options, Requirements]):
                 if self.subject.classes and not self.spec.model.decision:
                     remedy += " Accuracy and error rates need model.decision."
                 raise InputError(place, f"{requirement.metric} cannot be measured for this model.", remedy)
+            # Were the spec to say which rows a policy's bar covers, it could choose easy ones.
+            author = policy if policy and position < len(policy.requirements) else self.spec
+            segments = _named_segments(author.checks)
             if requirement.segment and requirement.segment not in segments:
-                remedy = (
-                    suggest(requirement.segment, segments) if segments else "Add it to checks.segments.named."
+                remedy = suggest(requirement.segment, segments) if segments else ""
+                raise InputError(
+                    place,
+                    f"There is no segment '{requirement.segment}'.",
+                    f"{remedy} Define it under checks.segments.named in the same file.".strip(),
                 )
-                raise InputError(place, f"There is no segment '{requirement.segment}'.", remedy)
             segment = segments[requirement.segment] if requirement.segment else {}
-            self.scopes.append(list(scopes(self.context, requirement, segment, place)))
+            columns = list(dict.fromkeys([*segment, *requirement.where, *requirement.by]))
+            self.scopes.append((columns, list(scopes(self.context, requirement, segment, place))))
 
     def measure(self) -> Requirements:
-        from audit.measurements.requirements import measure_on
-        from audit.stats.weighted import effective_rows
-
-        judged = []
-        for requirement, covered in zip(self.spec.requirements, self.scopes, strict=True):
-            floor = -float("inf") if requirement.min is None else requirement.min
-            ceiling = float("inf") if requirement.max is None else requirement.max
-            measured = []
-            for scope in covered:
-                hidden = scope.description is not None and len(scope.rows) < SMALLEST_SHOWN
-                found = None if hidden else measure_on(self.context, scope.rows, requirement.metric)
-                outcome: Outcome = "unclear"
-                if found and effective_rows(scope.rows.weights_or_ones) >= self.options.min_rows:
-                    outcome = "met" if floor <= found.low and found.high <= ceiling else "unclear"
-                    outcome = "missed" if found.high < floor or found.low > ceiling else outcome
-                figures = vars(found) if found else dict.fromkeys(("value", "low", "high"))
-                measured.append(
-                    Measured(scope=scope.description, rows=len(scope.rows), outcome=outcome, **figures)
-                )
-            measured.sort(key=lambda m: (_ORDER[m.outcome], _room(m, floor, ceiling)))
+        judged, stated = [], self.spec.stated()
+        for requirement, (columns, covered) in zip(self.spec.requirements, self.scopes, strict=True):
+            measured = [self._measured(requirement, scope) for scope in covered]
+            measured.sort(key=lambda m: (_ORDER[m.outcome], _room(requirement, m.value)))
             judged.append(
                 Judged(
                     **requirement.model_dump(include={"name", "metric", "min", "max"}),
+                    columns=columns,
                     bar=self._bar(requirement),
                     outcome=measured[0].outcome,
                     scopes=measured,
                 )
             )
-        stated, demanded = (
-            self.spec.stated(),
-            self.context.policy.policy.record if self.context.policy else [],
+        return Requirements(requirements=judged, record_missing=[k for k in self.demanded if not stated[k]])
+
+    def _measured(self, requirement: Requirement, scope: "Scope") -> Measured:
+        from audit.measurements.requirements import measure_on
+        from audit.measurements.scoped import independent_rows
+        from audit.stats.bootstrap import Estimate
+
+        blank = Measured(
+            scope=scope.description, rows=len(scope.rows), hidden=scope.hidden, outcome="unclear"
         )
-        return Requirements(requirements=judged, record_missing=[k for k in demanded if not stated[k]])
+        if blank.hidden:
+            return blank
+        overall = None if scope.description else self.context.result("performance", Performance)
+        known = {m.name: Estimate(m.value, m.low, m.high) for m in overall.metrics} if overall else {}
+        found, behind = measure_on(
+            self.context, scope.rows, requirement.metric, known.get(requirement.metric)
+        )
+        if found is None:
+            return blank
+        outcome: Outcome = "unclear"
+        too_few = behind < self.options.min_rows
+        if min(_room(requirement, found.low), _room(requirement, found.high)) >= 0:
+            outcome = "unclear" if too_few else "met"
+        elif (requirement.min is not None and found.high < requirement.min) or (
+            requirement.max is not None and found.low > requirement.max
+        ):
+            too_few = independent_rows(scope.rows) < min(self.options.min_rows, FEWEST_JUDGED)
+            outcome = "unclear" if too_few else "missed"
+        return Measured(**dict(blank) | vars(found) | {"outcome": outcome, "too_few": too_few})
 
     def _bar(self, requirement: Requirement) -> str:
         words, form = self.words, METRICS[requirement.metric].form
@@ -150,7 +179,9 @@ class RequirementsCheck(Check[Options, Requirements]):
         words, total = self.words, len(result.requirements)
         counts = {outcome: sum(r.outcome == outcome for r in result.requirements) for outcome in _ORDER}
         if not total:
-            headline = "No bar was set on the model's performance"
+            headline = (
+                f"The model's record {'lacks' if result.record_missing else 'has'} what the policy asks for"
+            )
         elif total == 1:
             verb = {"met": "meets", "missed": "misses", "unclear": "was not shown to meet"}
             headline = f"The model {verb[result.requirements[0].outcome]} its one requirement"
@@ -166,6 +197,8 @@ class RequirementsCheck(Check[Options, Requirements]):
         limits = [
             "Whether these are the right bars, or whether the model will still meet them as conditions change."
         ]
+        if unknown := len(self.subject.holdout) - rows:
+            limits.append(f"Whether it holds for the {words.cases(unknown)} with no recorded outcome.")
         if any(len(r.scopes) > 1 for r in result.requirements):
             limits.append("Each group is judged alone, so among many groups one may miss by chance.")
         return Judgement(
@@ -174,7 +207,7 @@ class RequirementsCheck(Check[Options, Requirements]):
             reference=Reference(
                 text=f"Each bar, on {words.count(rows, 'held-out row')}. It is met when the whole 95% interval "
                 "clears it, missed when none of it does, and otherwise in doubt, as it is on fewer than "
-                f"{self.options.min_rows} rows.",
+                f"{self.options.min_rows} rows. A share with few events takes in Wilson's interval too.",
                 rows=rows,
                 seed=self.context.seed("performance"),
             ),
@@ -198,33 +231,31 @@ class RequirementsCheck(Check[Options, Requirements]):
                     words.metric(name, v, [worst.high]) for v in (worst.value, worst.low, worst.high)
                 )
                 evidence = f"it is {value} (likely range {low} to {high})"
-            if worst.scope and worst.rows >= SMALLEST_SHOWN:
-                evidence += f" for the {words.cases(worst.rows)} where {worst.scope}"
+            if worst.hidden:
+                evidence += f" for a group too small to show (under {SMALLEST_SHOWN} separate {words.many})"
             elif worst.scope:
-                evidence += f" for a group of fewer than {SMALLEST_SHOWN} {words.many}"
-            elif worst.rows < self.options.min_rows:
-                evidence += f", on only {words.cases(worst.rows)}"
-            others = sum(scope.outcome != "met" for scope in requirement.scopes) - 1
-            missed = requirement.outcome == "missed"
+                evidence += f" for the {words.cases(worst.rows)} where {worst.scope}"
+            if worst.too_few:
+                evidence += f", which rests on too few {words.many} to judge"
+            if others := sum(scope.outcome != "met" for scope in requirement.scopes) - 1:
+                evidence += f". It was not shown to hold for {words.count(others, 'other group')} either"
+            missed, title = (
+                requirement.outcome == "missed",
+                f"“{requirement.name}”: " if requirement.name else "",
+            )
             yield Finding(
                 code="requirement-missed" if missed else "requirement-unclear",
                 severity="fail" if missed else "review",
                 requirement=requirement.name,
-                message=f"{capital(METRICS[name].label)} must be {requirement.bar}; {evidence}."
-                + (
-                    f" It was not shown to hold for {words.count(others, 'other group')} either."
-                    if others
-                    else ""
-                ),
-                action="Improve the model, or obtain a waiver."
-                if missed
-                else "Test on more rows, or obtain a waiver.",
+                features=requirement.columns,
+                message=f"{title}{METRICS[name].label} must be {requirement.bar}; {evidence}.",
+                action=f"{'Improve the model' if missed else 'Test on more rows'}, or obtain a waiver.",
             )
-        if result.record_missing:
+        if missing := [key.replace("_", " ") for key in result.record_missing]:
             yield Finding(
                 code="record-incomplete",
                 severity="review",
-                message=f"The policy asks the owner to state: {join((k.replace('_', ' ') for k in result.record_missing), 10)}.",
+                message=f"The policy asks the owner to state: {join(missing, 10)}.",
                 action="Add these to the model's record in the spec.",
             )
 
@@ -232,6 +263,9 @@ class RequirementsCheck(Check[Options, Requirements]):
 _ORDER = {"missed": 0, "unclear": 1, "met": 2}
 
 
-def _room(measured: Measured, floor: float, ceiling: float) -> float:
+def _room(requirement: Requirement, value: float | None) -> float:
     """How far inside the bar the value lies."""
-    return float("inf") if measured.value is None else min(measured.value - floor, ceiling - measured.value)
+    if value is None:
+        return float("inf")
+    ends = ((requirement.min, 1), (requirement.max, -1))
+    return min(side * (value - bar) for bar, side in ends if bar is not None)

@@ -14,9 +14,7 @@ from audit.contract import (
 from audit.measurements.segment_records import Options, Segment, Segments
 from audit.scans import LEVEL
 from audit.spec.model import Spec
-from audit.words import capital, join
-
-MOST_FINDINGS = 2
+from audit.words import join
 
 
 class SegmentsCheck(Check[Options, Segments]):
@@ -61,26 +59,35 @@ class SegmentsCheck(Check[Options, Segments]):
         rows = words.count(result.rows, "held-out row")
         rows = f"a random {rows} of {words.count(available)}" if options.rows < available else rows
         searched = (
-            f"Slices of one or two of {words.count(result.columns, 'column')} were sought in half of {rows}, and "
-            f"{words.count(result.tried)} of them tested on the other half, which gives their figures. "
+            f"Slices of one or two of {words.count(result.columns, 'column')} were sought in half of {rows}"
         )
-        limits = [
-            "Why a slice is weak. Slices that need three columns, or a column that is not here, are not found."
-        ]
+        searched += (
+            f", and {words.count(result.tried)} tested on the other half, which gives their figures. "
+            if result.tried
+            else "; none stood out. "
+        )
+        limits = ["Why a slice is weak, or slices that need three columns or one that is not here."]
         if result.columns:
             small = words.percent(min(options.min_rows / result.confirming_rows, 1))
-            limits[0] += f" Nor are those under {small} of the {words.many}."
-        if any(segment.kind == "hard" for segment in result.segments):
-            limits.append(
-                "Whether any model could do better where errors are only larger: outcomes may be harder to predict there."
+            limits[0] += (
+                f" None under {small} of the {words.many} is found, and small ones are easily missed."
             )
+        plain_limit = "Why it is weak there, or weak spots that are rare or hard to describe."
+        if any(segment.kind == "hard" for segment in result.segments):
+            limits.append("Whether any model could do better where errors are only larger.")
+        promised = (
+            ", or they are twice what its probabilities promise"
+            if self.subject.about.output == "probability"
+            else ""
+        )
         return Judgement(
             headline=headline,
             findings=list(self._findings(result)),
             reference=Reference(
-                text=f"The rows outside each slice. {searched if result.columns else ''}Errors count as larger from "
-                f"{words.number(options.min_ratio)} times, and as avoidable when a straight-line correction removes "
-                f"{words.percent(options.min_gain)} of them. Both must be beyond chance ({words.percent(LEVEL)}, by Holm's method).",
+                text=f"The rows outside each slice. {searched if result.columns else ''}Errors count as "
+                f"larger from {words.number(options.min_ratio)} times, and as avoidable when a straight-line "
+                f"correction removes {words.percent(options.min_gain)} of their square{promised}. Each must be "
+                f"beyond chance ({words.percent(LEVEL)}, by Holm's method).",
                 rows=result.rows,
                 loss=result.metric,
                 seed=self.seed,
@@ -89,25 +96,21 @@ class SegmentsCheck(Check[Options, Segments]):
             plain=Plain(
                 headline=headline,
                 summary=self._summary(result),
-                reference=f"All other {words.many} among {words.count(result.rows)} set aside for testing."
-                + (" Weak spots were sought in one half and checked in the other." if result.columns else ""),
-                limits=[
-                    "Why it is weak there, or weak spots that are rare or hard to describe.",
-                    *limits[1:],
-                ],
+                reference=f"All other {words.many} among {words.count(result.rows)} set aside for testing.",
+                limits=[plain_limit],
             ),
             not_assessed=list(self._not_assessed(result)),
         )
 
-    def _where(self, segment: Segment) -> str:
-        return f"in the slice “{segment.name}”" if segment.name else f"where {segment.description}"
+    def _claim(self, segment: Segment) -> str:
+        where = f"in the slice “{segment.name}”" if segment.name else f"where {segment.description}"
+        opening = " does worse than it could" if segment.kind == "weak" else "'s errors are larger"
+        return f"The model{opening} {where}"
 
     def _headline(self, result: Segments) -> str:
         kind = result.segments[0].kind if result.segments else None
-        if kind == "weak":
-            return f"The model does worse than it could {self._where(result.segments[0])}"
-        if kind == "hard":
-            return f"The model's errors are larger {self._where(result.segments[0])}"
+        if kind in ("weak", "hard"):
+            return self._claim(result.segments[0])
         if result.columns:
             return "No slice was shown to be weaker than the rest"
         return (
@@ -144,7 +147,10 @@ class SegmentsCheck(Check[Options, Segments]):
                     f"The outcomes there also vary {words.number(segment.spread_ratio or 0, 2)} times as much."
                 )
             return " ".join(
-                [*said, "They may simply be harder to predict: no simple correction was shown to help much."]
+                [
+                    *said,
+                    "They may simply be harder to predict: no simple fix for them was shown to help much.",
+                ]
             )
         if result.metric == "mae" and abs(lean) > error / 4:
             said.append(
@@ -158,30 +164,21 @@ class SegmentsCheck(Check[Options, Segments]):
     def _findings(self, result: Segments) -> Iterator[Finding]:
         for kind in ("weak", "hard"):
             found = [segment for segment in result.segments if segment.kind == kind]
-            # A waiver of one slice must not cover others, so the last finding names all their columns.
-            shown = found[: MOST_FINDINGS if kind == "weak" else 1]
-            for position, segment in enumerate(shown, 1):
-                rest = found[position:] if position == len(shown) else []
-                opening = (
-                    "The model does worse than it could"
-                    if kind == "weak"
-                    else "The model's errors are larger"
-                )
-                more = (
-                    f" {capital(self.words.count(len(rest), 'more slice is', 'more slices are'))} like this."
-                    if rest
-                    else ""
-                )
-                yield Finding(
-                    code=f"segment-{kind}",
-                    severity="review" if kind == "weak" else "note",
-                    prominent=kind == "hard" and self.name in self.spec.checks,
-                    features=list(dict.fromkeys(name for each in (segment, *rest) for name in each.features)),
-                    message=f"{opening} {self._where(segment)}. {self._evidence(result, segment)}{more}",
-                    action=f"Check the data for these {self.words.many} and refit, or do not use the model for them."
-                    if kind == "weak"
-                    else f"Do not quote the overall accuracy for these {self.words.many}.",
-                )
+            if not found:
+                continue
+            more = f" {self.words.count(len(found) - 1, 'more slice is', 'more slices are')} like this."
+            these = f"these {self.words.many}"
+            yield Finding(
+                code=f"segment-{kind}",
+                severity="review" if kind == "weak" else "note",
+                prominent=kind == "hard" and self.name in self.spec.checks,
+                # A waiver of one slice must not cover the others, so all their columns are named.
+                features=list(dict.fromkeys(name for segment in found for name in segment.features)),
+                message=f"{self._claim(found[0])}. {self._evidence(result, found[0])}{more if found[1:] else ''}",
+                action=f"Check the data for {these} and refit, or do not use the model for them."
+                if kind == "weak"
+                else f"Do not quote the overall accuracy for {these}.",
+            )
 
     def _not_assessed(self, result: Segments) -> Iterator[str]:
         if result.unsearched:

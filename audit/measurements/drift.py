@@ -86,6 +86,7 @@ def shifts(
             vars(shift)
             | {
                 "psi": _psi(parts.codes if parts.ordered else level_codes(both, MOST_LEVELS), tables),
+                "large": shift.distance >= min_distance,
                 "drifted": shift.distance >= min_distance and shift.p_value < level,
                 "move": _move(parts, tables),
             }

@@ -19,7 +19,9 @@ class Shifted(Record):
     """The population stability index, over the audited rows' tenths or levels."""
     p_value: float
     """After Holm's correction."""
+    large: bool
     drifted: bool
+    """Large, and beyond chance."""
     move: Move | None
 
 

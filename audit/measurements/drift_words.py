@@ -98,7 +98,7 @@ class Wording:
         if result.outcome and result.outcome.drifted:
             return "The outcomes have shifted"
         if self.drifted:
-            return f"The current data has shifted in {names}, on which the model relies little"
+            return f"The current data has shifted in {names}, but hardly in what the model relies on"
         return (
             "There are too few separate rows to rule out drift"
             if self._too_few

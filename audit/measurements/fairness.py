@@ -14,6 +14,8 @@ from audit.scans import SMALLEST_SHOWN
 from audit.stats.means import Means, group_means
 from audit.stats.ranks import auc_parts, chances_from
 
+BEYOND_DOUBT = 1e-6
+
 Matters = Callable[[str, Floats, Floats], Bools]
 """Given a figure's name and pairs of its higher and lower values, which gaps are large enough to raise."""
 
@@ -148,7 +150,7 @@ def group_records(
 def widest_gaps(
     grouping: Grouping, figures: dict[str, Figure], min_rows: int, matters: Matters
 ) -> list[dict[str, Any]]:
-    """For each figure, one pair of groups: of the gaps that matter, the one least like chance; else the widest.
+    """For each figure, the pair of groups whose gap matters and is least like chance, if there is one.
 
     Its p-value allows for every pair that could have been chosen.
     """
@@ -161,7 +163,9 @@ def widest_gaps(
         higher, lower = (judged[side] for side in np.triu_indices(len(judged), 1))
         gap, error, p_values = means.difference(higher, lower)
         large = matters(name, means.value[higher], means.value[lower])
-        best = int(np.lexsort((-gap, np.where(large, p_values, 2)))[0])
+        p_values = np.minimum(2 * len(gap) * p_values, 1)
+        # Among pairs that are all beyond doubt, the widest sure gap says most.
+        best = int(np.lexsort((3 * error - gap, np.where(large, np.maximum(p_values, BEYOND_DOUBT), 2)))[0])
         gaps.append(
             {
                 "by": " × ".join(grouping.columns),
@@ -173,7 +177,7 @@ def widest_gaps(
                 "lower_value": means.value[lower[best]],
                 "standard_error": error[best],
                 "large": bool(large[best]),
-                "p_value": min(2 * len(gap) * p_values[best], 1),
+                "p_value": p_values[best],
             }
         )
     return gaps

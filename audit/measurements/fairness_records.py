@@ -77,6 +77,8 @@ class Fairness(Record):
     groups: list[Group]
     gaps: list[Gap]
     """One for each figure and value of `by`, the clearest first."""
+    raised: list[str]
+    """The values of `by` that get a finding: an intersection only for what neither column shows alone."""
     protected_inputs: list[str]
     proxies: list[Proxy]
     proxies_sought: list[str]

@@ -15,14 +15,7 @@ class Wording:
         self.compared = {figure.name: figure for figure in result.compared}
         self.singles = [by for by, columns in result.columns.items() if len(columns) == 1]
         self.judged = [by for by in self.singles if any(gap.by == by for gap in result.gaps)]
-        confirmed = [gap for gap in result.gaps if gap.confirmed]
-        alone = {(gap.by, gap.figure) for gap in confirmed if len(gap.columns) == 1}
-        # An intersection is raised only for what neither of its columns shows alone.
-        self.raised = [
-            gap
-            for gap in confirmed
-            if len(gap.columns) == 1 or not any((name, gap.figure) in alone for name in gap.columns)
-        ]
+        self.raised = [gap for gap in result.gaps if gap.confirmed and gap.by in result.raised]
 
     def _by(self, columns: list[str]) -> str:
         return self.words.names(columns) + (" together" if len(columns) > 1 else "")

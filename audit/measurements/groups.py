@@ -54,9 +54,3 @@ def grouped(
         cause = f"'{' × '.join(names)}' makes {len(grouping):,} groups, and the limit is {MOST_GROUPS}."
         raise InputError(place, cause, "Use a column with fewer values.")
     return grouping
-
-
-def people_in(rows: Rows) -> int:
-    """The entities that have any weight, or the rows where there are no entities."""
-    counted = rows.weights_or_ones > 0
-    return int(counted.sum()) if rows.clusters is None else len(np.unique(rows.clusters[counted]))

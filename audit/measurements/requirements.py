@@ -7,16 +7,19 @@ import numpy as np
 
 from audit.context import Context
 from audit.errors import InputError
-from audit.measurements.conditions import matching, plain_value
+from audit.measurements.conditions import matching
+from audit.measurements.groups import grouped
 from audit.measurements.performance import trials_behind
+from audit.measurements.scoped import estimates_on, independent_rows
 from audit.measurements.scoring import metrics_for
+from audit.metric_names import METRICS
+from audit.scans import FEWEST_JUDGED, SMALLEST_SHOWN
 from audit.spec.background import Conditions
 from audit.spec.governance import Requirement
-from audit.stats.bootstrap import Estimate, estimate, widen_at_edge
+from audit.stats.bootstrap import Estimate
+from audit.stats.calibration import wilson
 from audit.subject import Rows
 from audit.words import join
-
-MOST_GROUPS = 100
 
 
 @dataclass(frozen=True)
@@ -25,29 +28,34 @@ class Scope:
     description: str | None
     """Such as "“Region” is North"; None for all the rows."""
 
+    @property
+    def hidden(self) -> bool:
+        """Whether its figures would be about a few identifiable people."""
+        rows, counted = self.rows, self.rows.weights_or_ones > 0
+        people = counted.sum() if rows.clusters is None else len(np.unique(rows.clusters[counted]))
+        return self.description is not None and people < SMALLEST_SHOWN
+
 
 def scopes(context: Context, requirement: Requirement, segment: Conditions, place: str) -> Iterator[Scope]:
-    rows, words, phrases = context.subject.holdout.labelled, context.words, []
-    for conditions in filter(None, (segment, requirement.where)):
-        kept, said = matching(context, rows.frame, conditions, place)
-        rows, phrases = rows.take(kept), [*phrases, *said]
-    if not len(rows):
+    """A group whose outcomes are all unknown is a scope too: it cannot drop out of a bar unseen."""
+    rows, words, phrases = context.subject.holdout, context.words, []
+    kept = np.ones(len(rows), dtype=bool)
+    for conditions in (segment, requirement.where):
+        met, said = matching(context, rows.frame, conditions, place)
+        kept, phrases = kept & met, [*phrases, *said]
+    rows = rows.take(kept) if phrases else rows
+    if not len(rows.labelled):
         raise InputError(
             place, f"In no held-out row with an outcome {join(phrases)}.", "Correct the conditions."
         )
     if not requirement.by:
-        yield Scope(rows, join(phrases) or None)
+        yield Scope(rows.labelled, join(phrases) or None)
         return
-    groups = rows.frame.groupby(requirement.by, dropna=False, observed=True, sort=False).ngroup().to_numpy()
-    if groups.max() >= MOST_GROUPS:
-        cause = f"{join(requirement.by)} makes {groups.max() + 1:,} groups, and the limit is {MOST_GROUPS}."
-        raise InputError(place, cause, "Use a column with fewer values, or `where` with ranges.")
-    for group in (rows.take(groups == number) for number in np.argsort(-np.bincount(groups), kind="stable")):
-        values = [
-            f"{words.name(n)} is {words.value(n, plain_value(group.frame[n].iloc[0]))}"
-            for n in requirement.by
-        ]
-        yield Scope(group, join([*phrases, *values]))
+    grouping = grouped(context, rows, requirement.by, place)
+    for group in np.argsort(-np.bincount(grouping.codes), kind="stable").tolist():
+        labels = zip(requirement.by, grouping.labels(group), strict=True)
+        description = join([*phrases, *(f"{words.name(name)} is {label}" for name, label in labels)])
+        yield Scope(rows.take(grouping.codes == group).labelled, description)
 
 
 def metric_names(context: Context) -> list[str]:
@@ -55,10 +63,20 @@ def metric_names(context: Context) -> list[str]:
     return list(metrics_for(context, rows, context.subject.predictions[rows.positions]))
 
 
-def measure_on(context: Context, rows: Rows, name: str) -> Estimate | None:
-    """On the `performance` check's own resamples, so that the two never print different intervals."""
+def measure_on(
+    context: Context, rows: Rows, name: str, known: Estimate | None
+) -> tuple[Estimate | None, float]:
+    """The metric, unless it is already `known`, and how many independent rows stand behind it.
+
+    A recall rests on the rows that have the outcome, however many others there are.
+    """
     predictions = context.subject.predictions[rows.positions]
-    metric = {name: metrics_for(context, rows, predictions)[name]}
-    found = estimate(metric, rows.weights_or_ones, rows.clusters, context.seed("performance")).get(name)
-    trials = trials_behind(context, rows, predictions)
-    return widen_at_edge(found, trials[name]) if found and name in trials else found
+    found = known or estimates_on(context, rows, predictions, [name]).get(name)
+    trials = trials_behind(context, rows, predictions).get(name)
+    if found is None or trials is None:
+        return found, independent_rows(rows)
+    if METRICS[name].form == "share" and trials * min(found.value, 1 - found.value) < FEWEST_JUDGED:
+        # Resampling a few events understates how many more there could have been.
+        low, high = wilson(np.array([found.value]), np.array([trials]))
+        found = Estimate(found.value, min(found.low, low[0]), max(found.high, high[0]))
+    return found, min(round(trials, 6), independent_rows(rows))

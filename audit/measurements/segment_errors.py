@@ -13,6 +13,7 @@ import numpy as np
 
 from audit.arrays import Bools, Floats
 from audit.context import Context
+from audit.scans import SMALLEST_SHOWN
 from audit.stats.means import Means, chance_of, group_means
 from audit.stats.ranks import chances_from
 from audit.subject import Rows
@@ -96,7 +97,12 @@ class Errors:
         outcomes, estimates = self.outcomes[:, self.explained], self.estimates[:, self.explained]
         outcome = self.means(outcomes, inside, among)
         weights = self.rows.weights_or_ones * among
-        others = bool(loss.entities[1])
+        others = loss.entities[1] >= SMALLEST_SHOWN
+        # A model that has learned nothing still errs most where it flags most. That is no trait of the slice,
+        # so the errors must stay larger once its estimates are corrected as a whole.
+        left = self.squared(self.overall)
+        left_over = self.means(np.sqrt(left) if self.output == "value" else left, inside, among)
+        p_larger = max(means.difference(np.array([0]), np.array([1]))[2][0] for means in (loss, left_over))
         comparable = others and loss.value[1] > self.rounding
         return {
             "share": weights[inside].sum() / weights.sum(),
@@ -107,10 +113,10 @@ class Errors:
             "ratio": loss.value[0] / loss.value[1] if comparable else None,
             "estimate": self.means(estimates, inside, among).value[0],
             "outcome": outcome.value[0],
-            "spread_ratio": np.sqrt(outcome.spread[0] / outcome.spread[1]) if outcome.spread[1] > 0 else None,
-            "p_larger": loss.difference(np.array([0]), np.array([1]))[2][0]
-            if loss.value[0] > self.rounding
-            else 1,
+            "spread_ratio": np.sqrt(outcome.spread[0] / outcome.spread[1])
+            if others and outcome.spread[1] > 0
+            else None,
+            "p_larger": p_larger if loss.value[0] > self.rounding else 1,
         }
 
     def avoidable(self, inside: Bools) -> dict[str, float]:

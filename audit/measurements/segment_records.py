@@ -30,8 +30,9 @@ class Segment(Record):
     """The spec's name for it; null for a slice that was found."""
     description: str
     features: list[str]
-    kind: Literal["weak", "hard", "ordinary", "too_small"]
-    """`weak`: the model does worse than it could. `hard`: its errors are larger, and no more was shown."""
+    kind: Literal["weak", "hard", "unclear", "ordinary", "too_small"]
+    """`weak`: the model does worse than it could. `hard`: its errors are larger, and no more was shown.
+    `unclear`: they look larger, by chance or through a fault of the whole model."""
     rows: int
     """Behind its figures. For a slice that was found, those of the confirming half alone."""
     share: float | None = None

@@ -133,16 +133,17 @@ def _confirmed(
     for (record, key), p_value in zip(tests, holm([record[key] for record, key in tests]), strict=True):
         record[key] = p_value
     for record in records:
-        larger = (
-            record.get("p_larger", 1) < LEVEL and record["error"] >= options.min_ratio * record["elsewhere"]
-        )
-        avoidable = record.get("p_avoidable", 1) < LEVEL and (
-            record["gain"] >= options.min_gain or (larger and record["surprise"] >= SURPRISE)
-        )
-        record["larger"] = bool(larger)
-        record["kind"] = (
-            "weak" if avoidable else "hard" if larger else "ordinary" if "p_larger" in record else "too_small"
-        )
+        large = "p_larger" in record and record["error"] > options.min_ratio * record["elsewhere"]
+        larger = record["larger"] = bool(large and record["p_larger"] < LEVEL)
+        if record.get("p_avoidable", 1) < LEVEL and (
+            record["gain"] >= options.min_gain
+            or (larger and record["gain"] and record["surprise"] >= SURPRISE)
+        ):
+            record["kind"] = "weak"
+        elif large:
+            record["kind"] = "hard" if larger else "unclear"
+        else:
+            record["kind"] = "ordinary" if "p_larger" in record else "too_small"
     kept: list[tuple[Candidate, dict[str, Any]]] = []
     for candidate, record in sorted(zip(tried, records, strict=True), key=lambda pair: _rank(pair[1])):
         repeats = (
@@ -159,10 +160,11 @@ def _rank(record: dict[str, Any]) -> tuple[int, float]:
     """Weak slices by the error that could be avoided, then the others by their excess of error."""
     kind = record["kind"]
     if kind == "too_small":
-        return 3, 0
+        return 4, 0
     if kind == "weak":
         return 0, -record["share"] * record["gain"] * record["error"]
-    return 1 + (kind == "ordinary"), record["share"] * (record["elsewhere"] - record["error"])
+    excess = record["share"] * (record["error"] - record["elsewhere"])
+    return ("weak", "hard", "unclear", "ordinary").index(kind), -excess
 
 
 def _measured(errors: Errors, candidate: Candidate, min_rows: int) -> dict[str, Any]:
