@@ -23,6 +23,8 @@ def any_form(verbs: str) -> str:
 
 
 def _regular(verb: str) -> str:
+    if verb.endswith("ee"):
+        return f"{verb}(?:s|d|ing)?"
     if verb.endswith("e"):
         return f"{verb[:-1]}(?:e|es|ed|ing)"
     if re.search("[^aeiou]y$", verb):
@@ -60,25 +62,50 @@ COMPARATIVE = any_of(
     "bigger smaller larger cheaper safer happier healthier extra"
 )
 
+PREPOSITION = any_of("of in on at to for from by with about into over under between")
+LINK = any_of("and or so but because that if when while after since than")
+
 # The model
-SYSTEM = any_of("models? algorithms? classifier predictor scorecard scorer forecaster ai ml black_box")
+SYSTEM = any_of(
+    "models? algorithms? classifier predictor scorecard scorer forecaster estimator detector recommender "
+    "screener ranker grader ai ml black_box neural_net(?:work)?"
+)
 MACHINE = any_of("tool system engine software machine computer thing bot")
 OUTPUT = any_of(
-    "predictions? estimates? forecasts? scores? scoring outputs? projections? probabilit(?:y|ies)"
+    "predictions? estimates? forecasts? scores? scoring outputs? projections? probabilit(?:y|ies) etas?"
 )
-VERDICT = any_of("ratings? rankings? flags? alerts? alarms? warnings? decisions? valuations? grades? labels?")
+VERDICT = any_of(
+    "ratings? rankings? flags? alerts? alarms? warnings? decisions? valuations? grades? labels? "
+    "classifications? refusals? rejections? verdicts? recommendations? assessments?(?! of) "
+    "(?:automat(?:ic|ed)|auto)_\\w+"
+)
+BAND = any_of("band tier bucket category bracket segment shortlist watchlist list threshold cut_?off")
 INPUT = any_of("inputs? features? variables? columns? predictors? fields? attributes? signals? data_points?")
 PREDICT = any_form("predict estimate forecast score flag rate rank classify label grade")
-DECIDE = any_form("reject decline deny refuse approve accept mark block tag quote value pick select single")
+DECIDE = any_form(
+    "reject decline deny refuse approve accept mark block tag quote value pick select single screen class"
+)
 RELY = any_form("use rely lean depend weigh weight consider ignore disregard overlook favour favor discount")
+HEED = "|".join((
+    RELY,
+    any_form("read notice penalise penalize touch copy memorise memorize prioritise prioritize "
+"reward punish assume"),
+    any_form("look key pick draw focus base hinge latch fixate react respond listen care")
+    + r"(?: \w+){0,2}? (?:at|on|off|onto|to|about)",
+    any_form("pick") + " up",
+    any_form("take pay give put place")
+    + r"(?: \w+){0,3}? (?:notice|account|attention|heed|mind|weight|emphasis|stock)(?: to)?",
+    any_form("account allow adjust") + r" for(?! the \w+ in )",
+)).join(("(?:", ")"))  # fmt: skip
 METRIC = any_of(
     "accura(?:te|cy|tely) inaccura(?:te|cy) auc roc rmse mae mape r2 r_squared f1 gini precision "
     "(?:mis)?calibrat(?:ed|ion) overfit\\w* false_(?:alarm|positive|negative|alert|flag)s? cry_wolf "
     "cries_wolf margin_of_error error_(?:bars?|margins?) (?:hit|miss)_rate misclassif\\w+ coin_(?:flip|toss) "
-    "(?:flipping|tossing)_a_coin track_record trustworthy confusion_matrix back_?test\\w*"
+    "(?:flipping|tossing)_a_coin track_record predictive_(?:power|value|ability) trustworthy "
+    "confusion_matrix back_?test\\w*"
 )
 QUALITY = any_of(
-    "good bad well badly poor poorly right wrong correct correctly incorrect\\w* (?:un)?reliab\\w+ "
+    "well badly poorly right wrong correct correctly incorrect\\w* (?:un)?reliab\\w+ "
     "dependable "
     "precise errors? mistakes? mistaken miss(?:es|ed)? catch(?:es)? caught perform\\w* trust\\w* "
     "believ\\w+ confiden\\w+ faith sure certain credible solid robust sound decent rubbish useless garbage "
@@ -87,7 +114,21 @@ QUALITY = any_of(
     "better worse guess\\w* baseline benchmark holds?_up held_up recall "
     "sensitivity specificity (?:over|under)_?(?:estimat|predict|shoot|forecast|stat)\\w* spot_on "
     "reality actuals? works? validated tested uncertain\\w* quality come_true pans?_out turns?_out "
+    "wrongly falsely mistakenly optimistic pessimistic worst copes? struggles? stands?_up "
+    "too_(?:high|low|early|late|cautious) stale out_of_date drift\\w* degrad\\w+ genuine agrees?_with "
+    "validation testing "
+    "hold_?out noise noisy any_use anywhere_near over_or_under compares?_(?:with|to) test_(?:set|data) "
+    "unseen consistent "
     "seriously face_value up_to_scratch fit_for_purpose on_target within"
+)
+
+# A word inside a noun phrase, such as those between "the" and "score" in "the late payment score".
+MODIFIER = rf"(?:(?!(?:{PREPOSITION}|{LINK}|{AUXILIARY}|{QUESTION_WORD}|we|i) )\w+ )"
+THE_MODEL = rf"(?:(?:the|this|that|our|your) {MODIFIER}{{0,3}}?{SYSTEM}|(?:the|this) {MACHINE}|{SYSTEM})"
+ITS_RESULT = (
+    rf"(?:{MODIFIER}{{0,5}}?(?:{SYSTEM}|{OUTPUT}|predicted"
+    rf"|percent {MODIFIER}{{0,2}}(?:risk|chance|likelihood))"
+    rf"|(?:its|the|this|that|his|her|my|\w*\d\w*) {MODIFIER}{{0,2}}?{VERDICT}|(?:the|this) {MACHINE})"
 )
 
 # The world
@@ -109,6 +150,7 @@ _ACT = """
 """
 MOVE, MOVE_BASE = any_form(_MOVE), any_of(_MOVE)
 ACT, ACT_BASE = any_form(_ACT), any_of(_ACT)
+TIP = any_form("push pull drag tip trip swing bump knock send put set lead make move change tilt")
 CARRY = any_form("bring get drive push keep go come move pull turn win knock bump take")
 DRIFT = any_form("rise fall drop climb spike jump surge dip slip plunge soar recover slump tank decline")
 INFLUENCE = any_form("affect influence drive impact determine shape sway contribute cause explain trigger")
