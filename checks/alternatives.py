@@ -21,13 +21,14 @@ from audit.contract import (
 )
 from audit.errors import suggest
 from audit.measurements.leak_records import Score
-from audit.metric_names import METRICS
 from audit.words import plural
 
 
 class Options(Keys):
     columns: Many[Text] = Field(default_factory=list, max_length=5)
     """Each is left out of one refit. The default is the leading column, and the first that has a twin."""
+    rows: int = Field(10_000, ge=100)
+    """Training rows for each refit, which is the slow part."""
     tolerance: Annotated[float, Field(gt=0, lt=1), Looser("changed")] = 0.02
     """A refit is as good when its error grows, or its skill falls, by at most this share."""
 
@@ -38,8 +39,8 @@ class Alternative(Record):
     margin: float
     """The tolerance in the metric's own unit."""
     standing: Literal["as_good", "unclear", "worse"]
-    audited: dict[str, float]
-    """The audited model's permutation importances."""
+    audited: dict[str, float] | None = None
+    """The audited model's permutation importances, on the same rows as the refit's."""
     importances: dict[str, float] | None = None
     """The refit's, unless it is worse."""
     rows: int | None = None
@@ -77,7 +78,7 @@ class AlternativesCheck(Check[Options, Alternatives]):
     def measure(self) -> Alternatives:
         from audit.measurements.alternatives import alternatives
 
-        return alternatives(self.context, self.options)
+        return alternatives(self.context)
 
     def judge(self, result: Alternatives) -> Judgement:
         words, score, headline = self.words, result.alternatives[0].score, self._headline(result)
@@ -89,11 +90,9 @@ class AlternativesCheck(Check[Options, Alternatives]):
         )
         if result.audited_score is not None:
             own = words.metric(score.metric, result.audited_score, [score.with_all])
-            text += f" The audited model's {METRICS[score.metric].label.replace('Root', 'root').replace('Area', 'area')} is {own}."
+            text += f" The audited model's own score is {own}."
         if rows := next((item.rows for item in result.alternatives if item.rows), None):
-            text += (
-                f" A refit's reliance is the rise in {LOSS_WORDS[result.loss]} on {words.count(rows, 'row')}."
-            )
+            text += f" Reliance is the rise in {LOSS_WORDS[result.loss]} on {words.count(rows, 'row')}."
         limits = [
             "That a column is needed: another recipe might do without it. Nor that either model has the true "
             "causes. Both may differ on rows where the columns stop going together."

@@ -15,11 +15,11 @@ from audit.words import join, plural
 MOST_STATEMENTS = 30
 Verdict = Literal["supported", "model_only", "unsupported", "contradicted", "not_assessed"]
 
-REWORD = "Publish the wording given with it instead."
+REWORD = "Do not publish {it} as worded: the section on statements gives what can be said."
 FINDINGS: dict[Verdict, tuple[Severity, str, str]] = {
     "contradicted": ("review", "contradicted by the evidence", REWORD),
     "unsupported": ("review", "not supported by the evidence", REWORD),
-    "not_assessed": ("review", "not assessed", "Reword it, or write its meaning out in the spec."),
+    "not_assessed": ("review", "not assessed", "Reword {it}, or write the meaning out in the spec."),
     "model_only": ("note", "true of this model only", REWORD),
 }
 
@@ -43,8 +43,8 @@ class Judged(Ruling):
     features: list[str]
     read_as: str | None
     """The meaning that was judged."""
-    stated: bool
-    """Whether that meaning was written out in the spec."""
+    sentence: str | None
+    """The team's own words, where only the keys beside them were judged. `text` is then what the keys say."""
 
 
 class Claims(Record):
@@ -84,6 +84,8 @@ class ClaimsCheck(Check[Options, Claims]):
         good = sum(claim.verdict == "supported" for claim in claims)
         if len(claims) == 1:
             headline = "The statement is " + ("supported" if good else FINDINGS[claims[0].verdict][1])
+        elif not good and len(claims) == 2:
+            headline = "Neither statement is supported as worded"
         elif good == len(claims):
             headline = f"{'Both' if good == 2 else f'All {good}'} statements are supported"
         else:
@@ -115,7 +117,7 @@ class ClaimsCheck(Check[Options, Claims]):
                 features=list(dict.fromkeys(name for claim in chosen for name in claim.features)),
                 message=f"The team's {plural(numbers, 'statement', 'statements')} {join(numbers, 10)} "
                 f"{plural(numbers, 'is', 'are')} {state}.",
-                action=action if len(numbers) == 1 else action.replace(" it", " each", 1),
+                action=action.format(it=plural(numbers, "it", "them")),
                 prominent=severity == "note",
             )
 

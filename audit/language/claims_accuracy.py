@@ -11,7 +11,7 @@ _ALIASES = {
     "mae": "mae|(?:mean|average) absolute error|average error",
     "median_error": "median error",
     "rmse": "rmse|root mean square error",
-    "r2": "r2|r squared",
+    "r2": "r2|" + words_of("R squared"),
     "roc_auc": "(?:roc )?auc|auroc|auc roc",
     "recall": "sensitivity",
 }
@@ -26,17 +26,24 @@ _VALUE = rf"(?P<value>{NUMBER})(?: (?P<unit>(?!or )\w+(?: \w+)??))??"
 _FIGURE = rf"{_BOUND}{_VALUE}(?: or (?P<after>better|{'|'.join(_AFTERWARDS.values())}))?"
 _TESTED = r"(?: (?:on|in) (?:the )?(?:test|held out|holdout|hold out) (?:set|data|rows)| overall)?"
 _ESTIMATES = rf"(?:(?:{MODEL}|the|its|our) )?(?:estimates|predictions|forecasts)"
+_ACHIEVES = rf"(?:{MODEL} (?:has|scores|(?:achieve|reache|attain)(?:s|d|ed))|we (?:achieve|reach)(?:d|ed)?)"
 _OFF = rf"(?:{MODEL} is|{_ESTIMATES} are) (?:off|out|wrong) by {_FIGURE}"
 _PHRASED = (
     ("accuracy", rf"{MODEL} is {_FIGURE} accurate"),
     ("accuracy", rf"{MODEL} is (?:right|correct) (?:in )?{_FIGURE} of (?:the time|cases)"),
+    ("accuracy", rf"{MODEL} (?:predicts|classifies) with {_FIGURE} accuracy"),
+    (
+        "accuracy",
+        rf"{MODEL} (?:correctly (?:predicts|classifies) |gets (?=.* right)){_FIGURE} of cases(?: right)?",
+    ),
+    ("r2", rf"{MODEL} explains {_FIGURE} of (?:the )?(?:variance|variation)"),
     ("mae", rf"on average(?: ,)? {_OFF}"),
     ("mae", rf"{_OFF} on average"),
     ("median_error", rf"half(?: of)? {_ESTIMATES} are (?P<within>within) {_VALUE}"),
 )
 _BASELINE = re.compile(
     rf"{MODEL} (?:beats|outperforms|(?:is|does|performs|predicts) better than) "
-    rf"(?:chance|(?:random )?guessing|a constant|(?:the|a)(?: naive)? baseline){_TESTED}"
+    rf"(?:chance|a coin (?:flip|toss)|(?:random )?guessing|a constant|(?:the|a)(?: naive)? baseline){_TESTED}"
 )
 
 
@@ -45,9 +52,12 @@ def _patterns() -> Iterator[tuple[str, str]]:
     for metric, named in METRICS.items():
         if named.better != "zero":
             name = f"(?:{'|'.join(filter(None, [words_of(named.label), _ALIASES.get(metric)]))})"
-            yield metric, rf"(?:(?:{MODEL}|the|its|our) )?{name}(?: of {MODEL})? (?:is )?{_FIGURE}"
-            yield metric, rf"{MODEL} (?:has|achieves|reaches|scores) an? {name} (?:of )?{_FIGURE}"
-            yield metric, rf"{MODEL} (?:has|achieves|reaches) {_FIGURE} {name}"
+            yield (
+                metric,
+                rf"(?:(?:{MODEL}|the|its|our) )?{name}(?: of {MODEL})? (?:is |was |of |, )?{_FIGURE}",
+            )
+            yield metric, rf"{_ACHIEVES} an? {name} (?:of )?{_FIGURE}"
+            yield metric, rf"{_ACHIEVES} {_FIGURE} {name}"
 
 
 def accuracy_claims(words: str, unit: str | None) -> Iterator[Claim]:

@@ -17,6 +17,8 @@ class Claim:
     """Whether it is worded about the model. "Age matters most" is not."""
     helps: bool = False
     """Whether it speaks of relying on a column, which is more than reading it."""
+    listed: bool = False
+    """Whether it speaks of being given a column, which is less than reading it."""
     times: float | None = None
     metric: str | None = None
     bound: Bound | None = None

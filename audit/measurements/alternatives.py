@@ -20,15 +20,15 @@ HEIR_SHARE = 0.25  # of the removed column's importance
 MODEL_ROWS = 60_000  # a refit has no shortcut, and only its leading columns are read
 
 
-def alternatives(context: Context, options: Options) -> Alternatives:
-    held = reliance(context)
+def alternatives(context: Context) -> Alternatives:
+    held, options = reliance(context), _options(context)
     if len(context.subject.features) < 2:
         raise NotAssessed("The model has only one input.", "Give it another, to compare the two.")
     whole = refit(context, frozenset(), _train_rows(context))
     found, failed = [], {}
     for name in dict.fromkeys(options.columns or _leading(held)):
         try:
-            found.append(alternative(context, name, options.tolerance))
+            found.append(alternative(context, name))
         except NotAssessed as gap:
             failed[name] = gap.reason
     if not found:
@@ -38,9 +38,15 @@ def alternatives(context: Context, options: Options) -> Alternatives:
     return Alternatives(alternatives=found, audited_score=score, loss=held.loss, failed=failed)
 
 
+def _options(context: Context) -> Options:
+    return Options.model_validate(context.spec.checks.get("alternatives"))
+
+
 def _train_rows(context: Context) -> int:
-    """As many as the `leakage` check refits on, so that the two share their refits."""
-    return leak_records.Options.model_validate(context.spec.checks.get("leakage")).refit_rows
+    """Where both take every row, the `leakage` check's own limit, so that the two share their refits."""
+    own, train = _options(context).rows, context.subject.train
+    theirs = leak_records.Options.model_validate(context.spec.checks.get("leakage")).refit_rows
+    return theirs if train and len(train.labelled) <= min(own, theirs) else own
 
 
 def _leading(held: Reliance) -> list[str]:
@@ -49,12 +55,13 @@ def _leading(held: Reliance) -> list[str]:
 
 
 @once
-def alternative(context: Context, name: str, tolerance: float) -> Alternative:
+def alternative(context: Context, name: str) -> Alternative:
     held, without, train_rows = reliance(context), frozenset([name]), _train_rows(context)
     (scored,) = scores_without(context, [without], train_rows, context.seed("leakage"))
     if "score" not in scored:
         raise NotAssessed(scored["reason"], "Refit it yourself and audit that.")
     score, fit = leak_records.Score(**scored["score"]), refit(context, without, train_rows)
+    tolerance = _options(context).tolerance
     if context.subject.classes:
         margin, least, most = tolerance * max(score.with_all - 0.5, 0), -score.high, -score.low
     else:
@@ -62,22 +69,27 @@ def alternative(context: Context, name: str, tolerance: float) -> Alternative:
     margin += ROUNDING * (1 if context.subject.classes else float(np.std(fit.rows.target)))
     standing: Literal["as_good", "unclear", "worse"]
     standing = "as_good" if most <= margin else "worse" if least > margin else "unclear"
-    audited = {item.name: item.mean for item in held.columns}
     item = next(item for item in held.columns if item.name == name)
     found = Alternative(
         removed=name,
         score=score,
         margin=margin,
         standing=standing,
-        audited=audited,
         relied_on=shown_to_help(held, item),
     )
     if standing == "worse":
         return found
     shuffled, rows = shuffle_within(context, fit.model, fit.rows, MODEL_ROWS)
-    importances = {str(column): float(value) for column, value in shuffled.mean.items()}
+    # On the same rows in the same orders, so that a gain is no accident of the sample.
+    own, _ = shuffle_within(context, context.subject.require_model(), fit.rows, MODEL_ROWS)
+    audited, importances = ({x.name: float(of.mean[x.name]) for x in held.columns} for of in (own, shuffled))
     heir = max(audited, key=lambda column: importances[column] - audited[column])
-    inherits = importances[heir] - audited[heir] >= HEIR_SHARE * item.mean > 0
+    inherits = importances[heir] - audited[heir] >= HEIR_SHARE * audited[name] > 0
     return found.model_copy(
-        update={"importances": importances, "rows": rows, "heir": heir if inherits else None}
+        update={
+            "audited": audited,
+            "importances": importances,
+            "rows": rows,
+            "heir": heir if inherits else None,
+        }
     )

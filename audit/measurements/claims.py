@@ -53,11 +53,11 @@ class Judge:
         meaning = self._meaning(claim) if claim else None
         return Judged(
             **ruling.model_dump(),
-            text=text or meaning or "",
+            text=meaning if meaning and claim is stated else text,
+            sentence=text if text and claim is stated else None,
             kind=claim.kind if claim else None,
             features=list(claim.features) if claim else [],
             read_as=meaning,
-            stated=stated is not None,
         )
 
     def _rule(self, claim: Claim, text: str) -> Ruling:
@@ -82,6 +82,8 @@ class Judge:
         )
         if claim.direction:
             return f"{first} {EFFECTS[claim.direction]} {last}."
+        if claim.listed:
+            return f"The model is {'not ' * (claim.kind == 'unused')}given {every}."
         if claim.times:
             return f"The model relies {words.number(claim.times)} times as much on {first} as on {last}."
         return {
@@ -108,4 +110,7 @@ def _at_odds(stated: Claim, read: Claim | None, text: str) -> bool:
     if read.kind == "causal" and not read.features:
         return stated.kind != "causal"
     bound = "about" if read.bound == "equal" else read.bound
-    return replace(read, of_model=stated.of_model, helps=False, step=stated.step, bound=bound) != stated
+    return (
+        replace(read, of_model=stated.of_model, helps=False, listed=False, step=stated.step, bound=bound)
+        != stated
+    )

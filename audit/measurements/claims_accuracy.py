@@ -34,6 +34,8 @@ def rule(context: Context, claim: Claim) -> Ruling:
     else:
         if (found := next((x for x in result.metrics if x.name == claim.metric), None)) is None:
             remedy = f"It has: {', '.join(metric.name for metric in result.metrics)}."
+            if context.subject.about.task == "binary" and METRICS[str(claim.metric)].form == "share":
+                remedy = "It depends on a cut-off: state one under model.decision."
             raise NotAssessed(f"{METRICS[str(claim.metric)].label} is not measured for this model.", remedy)
         verdict, wording = _verdict(claim, found), f"{tested}, {_figure(context, found)}."
         evidence = {

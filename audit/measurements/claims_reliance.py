@@ -4,10 +4,9 @@ import math
 from collections.abc import Sequence
 from functools import cached_property
 
-from audit.checks import alternatives
 from audit.checks.claims import Ruling, Verdict
 from audit.checks.importance import Measures
-from audit.checks.permutation import Importance, Reliance
+from audit.checks.permutation import LOSS_WORDS, Importance, Reliance
 from audit.context import Context
 from audit.errors import NotAssessed
 from audit.language.claims_forms import Claim
@@ -70,6 +69,11 @@ class RelianceJudge:
                 return Ruling(verdict="unsupported", evidence=evidence)
             evidence = f"{name} is not among the model's inputs.{self._stand_in(column)}"
             return Ruling(verdict=absent, evidence=evidence, wording=f"This model is not given {name}.")
+        if self.claim.listed:
+            evidence, wording = f"{name} is among the model's inputs.", f"This model is given {name}."
+            return Ruling(
+                verdict="contradicted" if denies else self.holds, evidence=evidence, wording=wording
+            )
         if not item.used:
             cases = self.words.cases(self.held.rows)
             evidence = f"Scrambling {name} among {cases} changed no estimate."
@@ -97,7 +101,7 @@ class RelianceJudge:
         if any(values[column] > 0 for values in (*own, *self._shapley) for column in item.features):
             return "But the model does read it, for rows unlike these."
         frame = weighty(tested_rows(self.context)).frame
-        if (frame[item.features].nunique(dropna=False) < 2).any() and "impurity" not in self.methods:
+        if (frame[item.features].nunique(dropna=False) < 2).any():
             return "But it never varies there, so that shows nothing."
         return None
 
@@ -142,7 +146,7 @@ class RelianceJudge:
         evidence, wording = self._figures(first, second, moves), self._ordered(first, second, lead)
         if times is None:
             holds, fails = lead > 0, lead < 0
-            disputed = moves is not None and (moves < 1 / CLEAR_LEAD if holds else moves > CLEAR_LEAD)
+            disputed = moves is not None and (moves < 1 if holds else moves > CLEAR_LEAD)
         else:
             (low, high), least, most = self._ratios(first, second), times / CLEAR_LEAD, times * CLEAR_LEAD
             holds, fails = lead > 0 and least <= low and high <= most, high < least or low > most
@@ -162,8 +166,12 @@ class RelianceJudge:
 
     def _figures(self, first: Importance, second: Importance, moves: float | None) -> str:
         words = self.words
-        one, other = (words.number(item.mean) for item in (first, second))
-        text = f"Scrambling {words.name(first.name)} adds {one} to the model's error, and {words.name(second.name)} {other}."
+        if first.ratio is None or second.ratio is None:
+            loss, (one, other) = LOSS_WORDS[self.held.loss], (words.number(x.mean) for x in (first, second))
+        else:
+            loss, (one, other) = "error", (words.percent(first.ratio), words.percent(second.ratio))
+        text = f"Scrambling {words.name(first.name)} adds {one} to the model's {loss}; "
+        text += f"scrambling {words.name(second.name)} adds {other}."
         return text + (
             f" The first moves its estimates {words.number(moves, 2)} times as far." if moves else ""
         )
@@ -184,11 +192,8 @@ class RelianceJudge:
         """What a refit without the leading column says, where the statement is not about this model alone."""
         if verdict != "model_only":
             return ""
-        tolerance = alternatives.Options.model_validate(
-            self.context.spec.checks.get("alternatives")
-        ).tolerance
         try:
-            other = alternative(self.context, item.name, tolerance) if item.kind == "feature" else None
+            other = alternative(self.context, item.name) if item.kind == "feature" else None
         except NotAssessed:
             other = None
         if other is None or not other.replaceable:
@@ -226,7 +231,7 @@ class RelianceJudge:
         wording = f"This model's accuracy depends more on {name(item.name)} than on any other input."
         evidence = f"Scrambling {name(item.name)} costs more accuracy than scrambling any other input."
         for rival in others:
-            if (moves := self._by_prediction(item, rival)) is not None and moves < 1 / CLEAR_LEAD:
+            if (moves := self._by_prediction(item, rival)) is not None and moves < 1:
                 evidence += (
                     f" But {name(rival.name)} moves the estimates further, so it depends on the measure."
                 )

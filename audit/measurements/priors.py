@@ -86,6 +86,10 @@ class Expectations:
             return (
                 f"{name} only stands in for {words.name(aim)}, and a stand-in is expected to count for less."
             )
+        joint = self.items.get(leader.group or "") if leader else None
+        if leader and joint and not joint.declared and joint.high < leader.low and joint.low <= item.high:
+            twins = words.names((column for column in joint.features if column != leader.name), 2)
+            return f"{words.name(leader.name)} is partly offset by {twins}: taken together they do not lead."
         group = self.items.get(item.group or "")
         if group is None or group.declared or not group.relied_on:
             return None
@@ -124,9 +128,10 @@ class Expectations:
             if item.name not in listed:
                 best, chance = ranked[0], self._chance_of_lead(item, ranked[0])
                 message = f"The model relies more on {name(item.name)} than on anything that the team ranked."
-                # A weak stand-in does not explain why something else leads, unless it is the real thing.
-                weak_proxy = self.proxies.get(best.name, item.name) != item.name
-                excuse = None if weak_proxy else self._excuse(best, item)
+                # A weak stand-in does not explain why something else leads, unless that is the real thing.
+                own = (item.name, self.words.label(item.name))
+                fair = (x for x in ranked if self.proxies.get(x.name, item.name) in own)
+                excuse = next(filter(None, (self._excuse(x, item) for x in fair)), None)
                 yield _Test("unlisted", item.name, True, chance, message, best.name, excuse)
 
     def _direction(self, name: str, expected: Direction) -> _Test:
