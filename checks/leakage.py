@@ -44,24 +44,25 @@ class LeakageCheck(Check[Options, Leakage]):
         source = "held-out" if result.rows == result.held_out_rows else "held-out and training"
         drawn = "a random " * (result.rows == self.options.rows)
         text = (
-            f"The timing that the spec declares. Skill alone is {skill} from that one column (0 is a constant, "
-            f"1 is perfect), on {drawn}{words.count(result.rows)} {source} rows."
+            f"The timing that the spec declares. Skill alone is {skill} from that one column (0 is a "
+            f"constant, 1 is perfect), on {drawn}{words.count(result.rows)} {source} rows."
             if result.enough
             else "The timing that the spec declares."
         )
         limits = [
-            "Whether a column is really known in time: that is the owner's word. A sign is no proof of a leak, "
-            "and a weak or widely spread leak shows no sign."
+            "Whether a column is really known in time: that is the owner's word. A sign is no proof of a "
+            "leak, and a weak or widely spread leak shows no sign."
         ]
         if score := next((removal.score for removal in result.removals if removal.score), None):
             text += (
                 f" Each refit is set beside the same refit on all columns: {words.count(score.train_rows)} "
-                f"training rows, scored on {words.count(score.rows)} held out. Intervals are 95%, and leave out "
-                "the luck of fitting."
+                f"training rows, scored on {words.count(score.rows)} held out. Intervals are 95%, and leave "
+                "out the luck of fitting."
             )
             if score.stand_in:
                 limits.append(
-                    f"What this model would score without a column: the refits are of a stand-in. {score.stand_in}"
+                    "What this model would score without a column: the refits are of a stand-in. "
+                    + score.stand_in
                 )
         timed = sum(row.timing is not None for row in result.columns)
         return Judgement(
@@ -71,9 +72,9 @@ class LeakageCheck(Check[Options, Leakage]):
             limits=limits,
             plain=Plain(
                 headline=headline,
-                summary="A model that is tested with information from after the event looks better than it will "
-                f"be in use. The team stated when {words.count(timed)} of its "
-                f"{words.count(len(result.columns), 'input')} become known.",
+                summary="A model that is tested with information from after the event looks better than it "
+                f"will be in use. The team stated the timing of {words.count(timed) if timed else 'none'} of "
+                f"its {words.count(len(result.columns), 'input')}.",
                 reference=f"The team's word on timing, and how closely each input follows the outcome in "
                 f"{words.cases(result.rows)}."
                 if result.enough
@@ -90,7 +91,7 @@ class LeakageCheck(Check[Options, Leakage]):
             yield "Which of its inputs the model really uses. It needs the model, and the check of reliance."
         if not result.enough:
             rare = ", with 10 outside the commonest class" if self.subject.classes else ""
-            yield f"Signs of a leak: too few rows have an outcome to tell one from luck. Give at least 50{rare}."
+            yield f"Signs of a leak: too few rows have an outcome to rule out luck. Give at least 50{rare}."
         for reason in dict.fromkeys(removal.reason for removal in result.removals if removal.reason):
             names = [
                 name for removal in result.removals if removal.reason == reason for name in removal.features
@@ -123,17 +124,20 @@ class LeakageCheck(Check[Options, Leakage]):
         what = plural(columns, "it", "them") + (
             " and related inputs" if len(removal.removed) > len(columns) else ""
         )
-        chance = ", a gap that could be chance" if score.low <= 0 <= score.high else ""
+        if score.low <= 0 <= score.high:
+            open_ = {row.name for row in result.columns if row.judgement in ("leak", "suspect")}
+            masked = ", but other doubtful inputs stayed in" if open_ - set(removal.removed) else ""
+            return f" Rebuilt without {what}, {model} was not shown to do worse{masked}."
         if score.metric == "rmse":
             without, with_all = (words.metric("rmse", value, both) for value in both)
             return (
                 f" Rebuilt without {what}, {model} errs by {without} in place of {with_all} (large misses "
-                f"count extra){chance}."
+                f"count extra)."
             )
         without, with_all = (words.percent(value, decimals=1) for value in both)
         return (
             f" Rebuilt without {what}, {model} puts {without} of pairs with different outcomes in the right "
-            f"order, in place of {with_all}{chance}."
+            f"order, in place of {with_all}."
         )
 
     def _declared(self, result: Leakage) -> Iterator[Finding]:
@@ -170,14 +174,15 @@ class LeakageCheck(Check[Options, Leakage]):
             words.name(self.spec.data.target),
         )
         level = "" if sign.level is None else words.outcome(self.subject.about.classes[sign.level])
+        covered = f"{share} of {words.many} with {level}"
         scale = f"{words.number(sign.value or 0, decimals=2)} on a scale of 0 to 1"
         return {
             "alone": f"{names} alone nearly reproduces {target} ({scale})",
             "sum": f"simple arithmetic on {names} nearly reproduces {target} ({scale})",
             "together": f"{names} together nearly reproduce {target} ({scale})",
             "gaps": f"the mere presence or absence of {names} predicts {target} ({scale})",
-            "gaps_imply": f"the mere presence or absence of {names} gives away {share} of {words.many} with {level}",
-            "flags": f"{names} {plural(columns, 'gives', 'give')} away {share} of {words.many} with {level}",
+            "gaps_imply": f"the mere presence or absence of {names} gives away {covered}",
+            "flags": f"{names} {plural(columns, 'gives', 'give')} away {covered}",
             "dominant": f"{names} {plural(columns, 'carries', 'carry')} {share} of what the model relies on",
             "outstanding": f"{names} alone predicts {target} far better than any other input ({scale})",
             "echo": f"{names} behaves like a blurred copy of {target} ({scale})",
@@ -232,15 +237,15 @@ class LeakageCheck(Check[Options, Leakage]):
                 features=result.untimed,
                 message=f"Nobody has stated whether {words.names(result.untimed, 3)} "
                 f"{plural(result.untimed, 'is', 'are')} known at the moment of prediction.",
-                action="Declare `available: before` or `after` for each, or once for all under data.available.",
+                action="Declare `available: before` or `after` for each, or for all under data.available.",
             )
         if idle := [row.name for row in result.columns if row.timing == "after" and row.used is False]:
             yield Finding(
                 code="late-input-unused",
                 severity="note",
                 features=idle,
-                message=f"The model is given {words.names(idle, 3)}, known only after the moment of prediction, "
-                "but no prediction was seen to depend on that.",
+                message=f"The model is given {words.names(idle, 3)}, known only after the moment of "
+                "prediction, but no prediction was seen to depend on that.",
                 action="Remove late columns from the inputs, so that no later refit picks them up.",
             )
         if result.easy:
@@ -249,8 +254,8 @@ class LeakageCheck(Check[Options, Leakage]):
                 severity="note",
                 prominent=True,
                 features=result.easy,
-                message=f"{words.names(result.easy, 3)} each predict {words.name(self.spec.data.target)} well "
-                "alone. That is usual for an easy problem, but several leaks at once would look the same.",
+                message=f"{words.names(result.easy, 3)} each predict {words.name(self.spec.data.target)} "
+                "well alone. That is usual for an easy problem, but several leaks would look the same.",
                 action="Confirm that none of them is derived from the outcome.",
             )
         if result.identifiers:
@@ -258,7 +263,7 @@ class LeakageCheck(Check[Options, Leakage]):
                 code="id-in-use",
                 severity="note",
                 features=result.identifiers,
-                message=f"The model reads {words.names(result.identifiers, 3)}, whose values never repeat, like a "
-                "row number or an id. It was not shown to gain much from that.",
+                message=f"The model reads {words.names(result.identifiers, 3)}, whose values never repeat, "
+                "like a row number or an id. It was not shown to gain much from that.",
                 action="Remove ids from the inputs and refit.",
             )

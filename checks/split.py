@@ -55,8 +55,8 @@ class SplitCheck(Check[Options, Split]):
                 seed=self.seed,
             ),
             limits=[
-                "Whether the model was really fitted on this training table alone, or was tuned on the held-out "
-                "rows. Near copies are not counted, nor shifts that show only in several columns at once."
+                "Whether the model was really fitted on this training table alone, or was tuned on the "
+                "held-out rows. Near copies are not counted, nor shifts that no single column shows."
             ],
             plain=Plain(
                 headline=grave[0] if grave else "No sign was found that the test was unfair",
@@ -86,10 +86,11 @@ class SplitCheck(Check[Options, Split]):
         if result.train_rows is None:
             yield f"Any comparison with the training rows. {GIVE_TRAIN}"
         untested = [kind for kind in result.kinds if not kind.tested and kind.detail != GIVE_TRAIN]
-        yield from (f"{kind.label}: {kind.detail}" for kind in untested if kind.kind not in UNTESTABLE)
+        yield from (f"{kind.label}? {kind.detail}" for kind in untested if kind.kind not in UNTESTABLE)
         steps = {"preprocessing": "prepare the data", "feature_selection": "choose the inputs"}
         if unsaid := [steps[kind.kind] for kind in untested if kind.kind in steps and not kind.attested]:
-            yield f"Whether held-out rows helped to {join(unsaid, last='or')}: the owner can say under record.leakage."
+            either = join(unsaid, last="or")
+            yield f"Whether held-out rows helped to {either}: the owner can say under record.leakage."
 
     def _overlap_findings(self, faults: Faults) -> Iterator[tuple[str, Finding]]:
         """Each finding comes with the headline that it would give."""
@@ -114,8 +115,8 @@ class SplitCheck(Check[Options, Split]):
                 Finding(
                     code="holdout-in-training" if by_id == "fail" else "duplicate-rows",
                     severity=by_id,
-                    message=f"The training table holds {faults.some(ids)}, with the same id and the same values. "
-                    "The model is tested on what it learned from.",
+                    message=f"The training table holds {faults.some(ids)}, with the same id and the same "
+                    "values. The model is tested on what it learned from.",
                     action=action,
                 ),
             )
@@ -139,8 +140,8 @@ class SplitCheck(Check[Options, Split]):
                 Finding(
                     code="ids-reused",
                     severity="note",
-                    message=f"The training table uses the id of {words.cases(ids.shared - ids.rows)} held out, with "
-                    "other values.",
+                    message=f"The training table uses the id of {words.cases(ids.shared - ids.rows)} held "
+                    "out, with other values.",
                     action="If an id marks one person or account, name it under data.entity.",
                 ),
             )
@@ -155,8 +156,8 @@ class SplitCheck(Check[Options, Split]):
                     code="entity-overlap",
                     severity="note" if by_time else "review",
                     features=[str(keys.entity)],
-                    message=f"For {faults.some(result.entities)}, the same {entity} is also in the training table. "
-                    "The results may not hold for new ones.",
+                    message=f"For {faults.some(result.entities)}, the same {entity} is also in the training "
+                    "table. The results may not hold for new ones.",
                     action=f"If the model will meet new ones, keep each {entity} on one side of the split.",
                 ),
             )
@@ -167,8 +168,8 @@ class SplitCheck(Check[Options, Split]):
                     code="time-order",
                     severity="review",
                     features=[str(keys.time)],
-                    message=f"The model learned from {words.many} dated later than {faults.some(result.time)}. "
-                    "In use it will know only the past, and may do worse.",
+                    message=f"The model learned from {words.many} dated later than "
+                    f"{faults.some(result.time)}. In use it will know only the past, and may do worse.",
                     action="Train on the earlier rows and hold out the later ones.",
                 ),
             )

@@ -15,6 +15,7 @@ from audit.stats.association import association, is_ordered, level_codes
 from audit.stats.formulas import dividing_pair, links_around, shortest_sum
 from audit.stats.skill import FOLDS, Outcome, as_numbers, skill_alone, skill_together
 from audit.stats.weighted import sample_positions
+from audit.stats.zones import without_zones
 from audit.subject import Subject
 
 FEWEST_ROWS = 30  # fewer can be fitted by luck
@@ -53,7 +54,7 @@ def gather(subject: Subject, most: int, seed: int) -> Evidence:
             parts.append(rows)
         if not (room := room - len(rows)):
             break
-    frame = pd.concat([subject.inputs(rows) for rows in parts], ignore_index=True)
+    frame = pd.concat([without_zones(subject.inputs(rows)) for rows in parts], ignore_index=True)
     units, entity = np.arange(len(frame)), subject.about.entity
     if all(entity in rows.frame for rows in parts):
         codes = pd.factorize(pd.concat([rows.frame[str(entity)] for rows in parts]))[0]

@@ -4,9 +4,6 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Protocol, get_args
 
-import numpy as np
-import pandas as pd
-
 from audit.context import Context
 from audit.measurements import leak_marks, leak_signs
 from audit.measurements.leak_lead import MATERIAL_SKILL, Lead
@@ -21,13 +18,13 @@ from audit.measurements.leak_records import (
     Suspicion,
     closest,
 )
+from audit.measurements.leak_use import uses
 from audit.measurements.refits import scores_without, skill_of
 from audit.measurements.scoring import metrics_for
 from audit.stats.identifiers import is_identifier
 
 ID_SHARE = 0.01  # of reliance: below it, an id's gain is too slight to flatter a score
 UNTIMED_SHARE = 0.1  # an input with this share needs a timing, even where few rows leave it in doubt
-PROBED_ROWS = 2_000
 FEWEST_INPUTS = 3  # of two inputs, one always carries most
 
 
@@ -53,7 +50,10 @@ class Inquiry:
         self.own = {item.features[0]: item for item in reliance if len(item.features) == 1}
         groups = [item.features for item in reliance] if reliance else self.spec.groups.values()
         self.groups = [kept for g in groups if len(kept := [n for n in g if n in self.inputs]) > 1]
-        self.use = {name: self._use(name) for name in self.own or self.inputs}
+        self.use = {
+            name: uses(context, name, self.own[name].used if self.own else None, seed)
+            for name in self.own or self.inputs
+        }
         self.used = [name for name, use in self.use.items() if use is not False]
         self.late = [name for name in self.used if self.spec.timing(name) == "after"]
         self.evidence = leak_signs.gather(context.subject, options.rows, seed)
@@ -61,28 +61,6 @@ class Inquiry:
         self.skills = leak_signs.skills_alone(self.evidence) if self.enough else {}
         self.others = {name: skill for name, skill in self.skills.items() if name not in self.late}
         self.easy = leak_signs.easy_columns(self.evidence, self.others, options.reproduces)
-
-    def _use(self, name: str) -> bool | None:
-        """Whether the model reads a column. None where that could not be tested."""
-        model, item = self.context.subject.model, self.own.get(name)
-        if model is None or name in model.unread:
-            return None if model is None else False
-        if self.spec.timing(name) == "after" and not (item and item.used):
-            return self._moves(name)
-        return item.used if item else None
-
-    def _moves(self, name: str) -> bool | None:
-        """Shuffling misses a flag that is never set in the held-out rows, so a late input gets other values."""
-        subject = self.context.subject
-        rows = subject.inputs(subject.holdout.sample(PROBED_ROWS, self.seed))
-        values = pd.concat([table.frame[name] for table in filter(None, (subject.holdout, subject.train))])
-        values = values.drop_duplicates()
-        if len(values) < 2:
-            return None
-        drawn = values.iloc[np.random.default_rng(self.seed).integers(len(values), size=PROBED_ROWS)]
-        rows, model = rows.iloc[np.arange(PROBED_ROWS) % len(rows)], subject.require_model()
-        before, after = model.predict(rows), model.predict(rows.assign(**{name: drawn.array}))
-        return bool(np.abs(after - before).max() > 1e-9 * np.abs(before).max())
 
     @cached_property
     def skill(self) -> float:

@@ -107,8 +107,6 @@ def _samples(context: Context, train_rows: int) -> tuple[Rows, Rows]:
     subject, seed = context.subject, context.seed("refit")
     if subject.train is None:
         raise NotAssessed("There is no training table to refit on.", "Name it under data.train.")
-    if not len(subject.train.labelled):
-        raise NotAssessed("The training table has no outcomes to refit on.", "Give it the target column.")
     return subject.train.labelled.sample(train_rows, seed), subject.holdout.labelled.sample(
         HELD_OUT_ROWS, seed
     )

@@ -1,5 +1,6 @@
 """The numbers behind the `split` check. Each part is None where the tables lack what it needs."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from audit.arrays import Bools
 from audit.stats.identifiers import is_identifier
 from audit.stats.repeats import Keys, Repeats, among, cell_keys, combined, repeats
 from audit.stats.shift import Sample, compare_columns
+from audit.stats.zones import without_zones
 from audit.subject import Rows, Subject
 
 FEWEST_COPIES = 5  # among isolated rows; fewer give no rate
@@ -20,7 +22,8 @@ def compare_tables(subject: Subject, train: Rows, most_rows: int, seed: int) -> 
     train, holdout = _counted(train), _counted(subject.holdout)
     keys = holdout.keys
     found: dict[str, Any] = {"rows": len(holdout), "train_rows": len(train)}
-    before, after = train.sample(most_rows, seed), holdout.sample(most_rows, seed)
+    # A row with no outcome yet is neither learned from nor scored.
+    before, after = train.labelled.sample(most_rows, seed), holdout.labelled.sample(most_rows, seed)
     inputs = [name for name in subject.features if name != keys.id]
     # A fresh row number would hide every copy, and differs between the tables whenever they are in order.
     inputs = [
@@ -46,6 +49,7 @@ def compare_tables(subject: Subject, train: Rows, most_rows: int, seed: int) -> 
 
 
 def _counted(rows: Rows) -> Rows:
+    rows = replace(rows, frame=without_zones(rows.frame))
     return rows if rows.weights is None or rows.weights.all() else rows.take(rows.weights > 0)
 
 
@@ -106,12 +110,9 @@ def _time(train: Rows, holdout: Rows, name: str) -> dict[str, Any] | None:
 def _shifts(subject: Subject, train: Rows, holdout: Rows, columns: list[str]) -> dict[str, Any]:
     def sample(rows: Rows) -> Sample:
         target = pd.Series(rows.target, dtype="category" if subject.classes else float, name=rows.keys.target)
-        inputs = rows.frame[columns].reset_index(drop=True)
-        frame = pd.concat([inputs, target], axis=1) if len(train.labelled) else inputs
+        frame = pd.concat([rows.frame[columns].reset_index(drop=True), target], axis=1)
         return Sample(frame, rows.weights, rows.clusters if rows.keys.entity in rows.frame else None)
 
-    # A row with no outcome yet says nothing of how outcomes differ, and is not scored.
-    train, holdout = (rows.labelled if len(rows.labelled) else rows for rows in (train, holdout))
     return {
         "shifts": [vars(shift) for shift in compare_columns(sample(train), sample(holdout))],
         "compared_rows": len(holdout),
@@ -122,7 +123,7 @@ def _shifts(subject: Subject, train: Rows, holdout: Rows, columns: list[str]) ->
 
 def _class_shares(subject: Subject, train: Rows, holdout: Rows) -> dict[str, Any] | None:
     """The class whose shares of the two tables are the most times apart."""
-    if not subject.classes or np.isnan(train.target).any():
+    if not subject.classes:
         return None
     count = len(subject.classes)
     one, other = (

@@ -134,9 +134,8 @@ class Faults:
         words, same, ids = self.words, self.found.duplicates, self.found.ids
         parts = []
         if same and same.rows:
-            parts.append(
-                f"Equal to a training row: {self.some(same)}; by chance, about {words.percent(same.by_nature)}."
-            )
+            nature = words.percent(same.by_nature)
+            parts.append(f"Equal to a training row: {self.some(same)}; by chance, about {nature}.")
         elif same:
             parts.append("No held-out row equals a training row.")
         if ids and (ids.rows or not same):

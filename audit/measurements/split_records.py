@@ -29,7 +29,7 @@ class Options(Keys):
     distance: Share = 0.1
     """A column differs once the tables' shares of some range or levels are this far apart."""
     ratio: Annotated[float, Field(gt=1), Looser("higher")] = 2
-    """So does the outcome once a class is this many times commoner in one table: a rare one never moves far."""
+    """So does the outcome once a class is so many times commoner in one table: a rare one moves little."""
     rows: Annotated[int, Field(ge=100), Looser("lower")] = 20_000
     """Columns are compared on a seeded sample of each table, which fixes a distance to about 0.01."""
 

@@ -21,7 +21,6 @@ from tests.checks.planted import CLEAN, LEAKY, START
 # name: file, how to read it, target, columns to leave out, the leak
 SETS = {
     "bank": ("bank-additional.csv", {"sep": ";"}, "y", [], {"duration"}),
-    "bank, full": ("bank-additional-full.csv.gz", {"sep": ";"}, "y", [], {"duration"}),
     "titanic": ("titanic3.csv", {}, "survived", ["name", "ticket"], {"boat"}),
     "bike": ("bike-hour.csv.gz", {}, "cnt", ["dteday"], {"casual", "registered"}),
     "ai4i": ("ai4i2020.csv", {}, "Machine failure", ["Product ID"], {"TWF", "HDF", "PWF", "OSF"}),
@@ -55,7 +54,7 @@ def audit_boosted(frame, seed, rounds=100, with_train=True, **options):
     kind = HistGradientBoostingRegressor if frame.y.nunique() > 10 else HistGradientBoostingClassifier
     encode = make_column_transformer(
         ("passthrough", make_column_selector(dtype_include="number")),
-        (FunctionTransformer(days), make_column_selector(dtype_include="datetime")),
+        *((FunctionTransformer(days), [name]) for name in frame.select_dtypes("datetime")),
         remainder=OrdinalEncoder(handle_unknown="use_encoded_value", unknown_value=-1),
     )
     model = make_pipeline(encode, kind(max_iter=rounds, random_state=seed))

@@ -1,4 +1,4 @@
-"""Made-up tables with one leak each, and tables with none. A maker gives the table and the leaking columns."""
+"""Made-up tables with one leak each, or none. A maker gives the table and the leaking columns."""
 
 import numpy as np
 import pandas as pd

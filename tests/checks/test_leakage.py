@@ -54,7 +54,7 @@ def test_untimed_columns_that_are_relied_on_get_one_finding():
 def test_a_late_column_fails_however_little_it_helps():
     check = audited(timed(noise="after"), table(seed=1), table(seed=2)).checks["leakage"]
     assert codes(check) == {"leak-declared": "fail"}
-    assert "could be chance" in check.findings[0].message
+    assert "not shown to do worse" in check.findings[0].message
 
 
 def test_a_declared_leak_is_not_suspected_as_well():
@@ -220,7 +220,7 @@ def test_clean_tables_raise_no_suspicion(name):
 
 
 @pytest.mark.public_data
-@pytest.mark.parametrize("name", [name for name in SETS if name != "bank, full"])
+@pytest.mark.parametrize("name", SETS)
 def test_public_sets_get_their_known_answers(public_data, name):
     found, leaks = suspected(audit_boosted(read_set(public_data, name), 0)), SETS[name][-1]
     assert leaks <= found if leaks else not found

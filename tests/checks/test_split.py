@@ -106,7 +106,7 @@ def test_files_that_both_count_from_one_get_a_note(train, holdout):
 
 
 def test_an_entity_on_both_sides_is_a_note_only_in_a_split_by_time(train, holdout):
-    days = pd.date_range("2024-01-01", periods=900)
+    days = pd.date_range("2024-01-01", periods=900, tz="Asia/Tokyo")
     train = train.assign(who=[f"p{i % 100}" for i in range(600)], day=days[:600])
     holdout = holdout.assign(who=[f"p{70 + i % 60}" if i % 9 else None for i in range(300)], day=days[600:])
     check = split(train, holdout, entity="who")
