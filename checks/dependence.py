@@ -105,8 +105,10 @@ class DependenceCheck(Check[Options, Curves]):
         words, available = self.words, len(self.subject.holdout)
         rows = words.count(result.rows, "held-out row")
         if result.rows < available:
-            rows = f"{words.count(result.rows)} of the {words.count(available)} held-out rows, spread evenly over the predictions"
-        text = f"The {'' if self.subject.classes else 'predicted '}{words.scale()} for {rows}, with one column set to each value in turn. "
+            rows = f"{words.count(result.rows)} of the {words.count(available)} held-out rows, "
+            rows += "spread evenly over the predictions"
+        scale = words.scale() if self.subject.classes else f"predicted {words.scale()}"
+        text = f"The {scale} for {rows}, with one column set to each value in turn. "
         text += "The outer 1% of a column's many values is left out, as are rare levels. "
         if any(curve.judged_on == "margin" for curve in result.curves):
             text += "Whether curves are parallel is judged on the margin, since the link alone bends them. "
@@ -131,7 +133,7 @@ class DependenceCheck(Check[Options, Curves]):
             plain=Plain(
                 headline=headline,
                 summary=f"{self._headline(result.curves[0])}, when its other inputs stay as they are.",
-                reference=f"The model's estimates for {words.cases(result.rows)}, with one input changed at a time.",
+                reference=f"Its estimates for {words.cases(result.rows)}, with one input changed at a time.",
                 limits=[
                     world,
                     "Some of the changed cases may be unlike any real one, and each case has its own curve.",
@@ -144,13 +146,15 @@ class DependenceCheck(Check[Options, Curves]):
         if not curve.movement:
             return f"The prediction does not move with {name}"
         if curve.hides_opposites:
-            return f"On average the prediction moves far less with {name} than it does for single {self.words.many}"
+            return f"The prediction moves far less with {name} on average than for single {self.words.many}"
         steps = [after - before for before, after in pairwise(line)]
         length, whole = sum(map(abs, steps)), max(curve.average) - min(curve.average)
         for sign, verb in ((1, "rises"), (-1, "falls")):
             if length >= whole / 2 > 0 and sum(max(sign * step, 0) for step in steps) >= STEADY * length:
-                return f"On average the prediction {verb} with {name}, from {self._levels(line[0], 'to', line[-1])}"
-        return f"On average the prediction varies with {name}, between {self._levels(min(curve.average), 'and', max(curve.average))}"
+                ends = self._levels(line[0], "to", line[-1])
+                return f"On average the prediction {verb} with {name}, from {ends}"
+        ends = self._levels(min(curve.average), "and", max(curve.average))
+        return f"On average the prediction varies with {name}, between {ends}"
 
     def _levels(self, first: float, link: str, last: float) -> str:
         words, output = self.words, self.subject.about.output
@@ -167,10 +171,10 @@ class DependenceCheck(Check[Options, Curves]):
         from audit.measurements.realism import yardstick
 
         worst = max(result.curves, key=lambda curve: curve.off_data_share)
+        share, name = self.words.percent(worst.off_data_share, 0), self.words.name(worst.feature)
         return (
-            f"How real cases behave where a curve is off the data: up to {self.words.percent(worst.off_data_share, 0)} "
-            f"of a curve's rows are unlike any real row ({self.words.name(worst.feature)}). "
-            + yardstick(self.words, result.off_data_usual)
+            f"How real cases behave where a curve is off the data: up to {share} of a curve's rows are "
+            f"unlike any real row ({name}). {yardstick(self.words, result.off_data_usual)}"
         )
 
     def _average(self, result: Curves) -> list[str]:
@@ -187,8 +191,8 @@ class DependenceCheck(Check[Options, Curves]):
             code="curve-hides-opposites",
             severity="note",
             features=[curve.feature, *filter(None, [partner])],
-            message=f"{words.name(curve.feature)} moves the estimate one way for some {words.many} and the opposite way "
-            f"for about {words.percent(curve.opposed_share, 0)}, so its average effect looks small."
-            + (f" Which way seems to depend on {words.name(partner)}." if partner else ""),
+            message=f"{words.name(curve.feature)} moves the estimate one way for some {words.many} and the "
+            f"opposite way for about {words.percent(curve.opposed_share, 0)}, so its average effect "
+            "looks small." + (f" Which way seems to depend on {words.name(partner)}." if partner else ""),
             action=f"Look at those {words.many} apart before saying that this input matters little.",
         )

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from pydantic import Field
 
-from audit.contract import Check, Judgement, Keys, Looser, NotAssessed, Plain, Record, Reference
+from audit.contract import Check, Judgement, Keys, Looser, Plain, Record, Reference
 
 if TYPE_CHECKING:
     from audit.subject import Rows
@@ -47,7 +47,8 @@ class Importance(Record):
 
     @property
     def relied_on(self) -> bool:
-        return self.low > 0
+        """From an exact fit, where `ratio` is null, any rise shows reliance, however few the rows."""
+        return self.low > 0 or (self.ratio is None and self.mean > 0)
 
 
 class Reliance(Record):
@@ -88,8 +89,6 @@ class PermutationCheck(Check[Options, Reliance]):
 
         subject, model = self.subject, self.subject.require_model()
         rows = weighty(subject.holdout.labelled).sample(self.options.rows, self.seed)
-        if len(rows) < 2:
-            raise NotAssessed("Fewer than two held-out rows have an outcome.", "Give more held-out rows.")
         groups = self._groups(rows)
         sets = groups | {name: [name] for name in subject.features}
         found = permutation_importance(
@@ -114,7 +113,8 @@ class PermutationCheck(Check[Options, Reliance]):
                 name=name,
                 kind="group" if name in groups else "feature",
                 features=sets[name],
-                **{field: getattr(found, field)[name] for field in ("mean", "std", "low", "high")},
+                **{field: getattr(found, field)[name] for field in ("mean", "std", "high")},
+                low=max(found.low[name], 0 if exact else -found.base_loss),  # no loss falls below zero
                 ratio=None if exact else found.ratio[name],
                 used=bool(found.used[name]),
                 share=gains[name] / ((of_columns if name in group_of else of_units) or 1),
@@ -164,10 +164,10 @@ class PermutationCheck(Check[Options, Reliance]):
         how = "reversed once" if reversed_ else f"shuffled {words.count(result.repeats, 'time')}"
         drawn = "rows" if labelled.clusters is None else f"each {words.name(str(self.spec.data.entity))}"
         text = (
-            f"The model's own {loss} of {words.number(result.base_loss)} on {rows}, before each column or group "
-            f"is {how}. Lines are 90% intervals, over "
-            f"shuffles and the sampling of {drawn}. Columns are grouped by the spec, or when every pair has an "
-            f"association of at least {words.number(self.options.group_above)}. Computed {result.path_text}."
+            f"The model's own {loss} of {words.number(result.base_loss)} on {rows}, before each column or "
+            f"group is {how}. Lines are 90% intervals, over shuffles and the sampling of {drawn}. Columns "
+            "are grouped by the spec, or when every pair has an association of at least "
+            f"{words.number(self.options.group_above)}. Computed {result.path_text}."
         )
         headline = self._headline(result)
         return Judgement(
@@ -176,15 +176,16 @@ class PermutationCheck(Check[Options, Reliance]):
                 text=text, rows=result.rows, loss=result.loss, seed=self.seed, path=result.path
             ),
             limits=[
-                "What changing a column in the world would do, or what another model would need. A column near "
-                "zero can still be related to the outcome: another may carry the same information.",
+                "What changing a column in the world would do, or what another model would need. A column "
+                "near zero can still be related to the outcome: another may carry the same information.",
                 self._off_data(result),
             ],
             plain=Plain(
                 headline=headline,
                 summary=self._summary(result),
                 reference=f"The model's own accuracy on {words.cases(result.rows)}, before each input was "
-                f"swapped between them{'' if reversed_ else ' at random'}. Related inputs are swapped together.",
+                f"swapped between them{'' if reversed_ else ' at random'}. "
+                "Related inputs are swapped together.",
                 limits=[
                     "What would happen if you changed any of these. It describes this model, not the world."
                 ],
@@ -202,7 +203,7 @@ class PermutationCheck(Check[Options, Reliance]):
         first, *others = result.units
         if not any(item.relied_on for item in result.units):
             if result.rows < FEW_ROWS and first.mean > 0:
-                return f"Shuffling {self._named(first)} hurts most, but {result.rows} rows are too few to be sure"
+                return f"Shuffling {self._named(first)} hurts most, but the rows are too few to be sure"
             return "No input was shown to help the model's predictions"
         # Intervals that overlap leave the order open. They do not show that two inputs matter equally.
         rivals = [item for item in others if item.high >= first.low]
@@ -233,8 +234,10 @@ class PermutationCheck(Check[Options, Reliance]):
             )
         else:
             first = often[0]
-            measured = f"{words.percent(first.off_data_share, 0)} of the rows are unlike any real row after shuffling "
+            share = words.percent(first.off_data_share, 0)
+            measured = f"{share} of the rows are unlike any real row after shuffling "
             measured += self._named(first) + " alone" * (first.group is not None)
             for group in (item for item in result.importances if item.name == first.group):
                 measured += f", and {words.percent(group.off_data_share, 0)} after shuffling its whole group"
-        return f"How much it relies on an input in realistic rows: {measured}. {yardstick(words, result.off_data_usual)}"
+        usual = yardstick(words, result.off_data_usual)
+        return f"How much it relies on an input in realistic rows: {measured}. {usual}"

@@ -3,13 +3,15 @@
 from collections import Counter
 from typing import TYPE_CHECKING
 
-from audit.checks.local_shap import Explanations
 from audit.contract import Check, InputError, Judgement, NotAssessed, Plain, Record, Reference
+from audit.measurements.reason_records import Explanations
 from audit.measurements.what_if_records import Options, WhatIf
 from audit.words import plural
 
 if TYPE_CHECKING:
     import pandas as pd
+
+__all__ = ["Options", "WhatIfCheck", "WhatIfs"]
 
 
 class WhatIfs(Record):
@@ -84,10 +86,10 @@ class WhatIfCheck(Check[Options, WhatIfs]):
         most = min(self.options.columns, len(first.searched))
         source = words.count(result.rows, "training row" if result.table == "train" else "held-out row")
         text = (
-            f"Each case as it is. {words.names(first.searched)} {plural(first.searched, 'was', 'were')} set to "
-            f"values that are usual among {source}{f', up to {most} columns at once' if most > 1 else ''}. "
-            "Smallest means the fewest columns, then the fewest standard deviations. The model itself confirmed "
-            "each change, and one that made a mix of values unlike any real row was refused."
+            f"Each case as it is. {words.names(first.searched)} {plural(first.searched, 'was', 'were')} set "
+            f"to values that are usual among {source}{f', up to {most} at once' if most > 1 else ''}. "
+            "Smallest means the fewest columns, then the fewest standard deviations. The model itself "
+            "confirmed each change, and one that made a mix of values unlike any real row was refused."
         )
         limits = [
             "What anyone should do, or what would really happen: these are neither advice nor a promise.",
@@ -103,7 +105,7 @@ class WhatIfCheck(Check[Options, WhatIfs]):
             plain=Plain(
                 headline=headline,
                 summary=summary,
-                reference=f"Each {words.one} as it is, with only details that can be changed set to usual values.",
+                reference=f"Each {words.one} as it is, with changeable details set to usual values.",
                 limits=limits,
             ),
         )

@@ -6,7 +6,7 @@ import pandas as pd
 from audit.arrays import Bools, Floats, Ints
 from audit.context import Context, once
 from audit.errors import NotAssessed
-from audit.explain.changes import KEEP, Search, distinct_rows
+from audit.explain.changes import KEEP, SCANNED, Search, distinct_rows
 from audit.measurements.backgrounds import FEWEST_ROWS
 from audit.measurements.conditions import plain_value
 from audit.measurements.realism import realism, weighty
@@ -18,7 +18,8 @@ from audit.subject import Rows
 ALTERNATIVES = 3
 MATERIAL = 0.25  # standard deviations of the estimates: less is lost among ordinary differences between cases
 POOL_ROWS = 20_000
-BATCH_CELLS = 4_000  # cases times changeable columns that are searched at a time
+BATCH_CELLS = 2_000_000
+JOINT_MOVES = 800  # about so many pairs are tried for a case
 
 
 @once
@@ -47,7 +48,7 @@ def changeable(context: Context) -> dict[str, Offers]:
         return usable
     raise NotAssessed(
         f"Too few rows show which values of {words.names(names)} are usual.",
-        f"Give a table in which at least {FEWEST_ROWS} rows or entities share a value, or lie on each side of one.",
+        f"Give more rows: {FEWEST_ROWS} rows or entities must share a value, or lie on each side of one.",
     )
 
 
@@ -64,7 +65,8 @@ def material_change(context: Context) -> float:
 def what_ifs(context: Context, frame: pd.DataFrame, options: Options) -> list[WhatIf]:
     """An entry for each row of a frame that holds the model's inputs, the same alone or in any batch."""
     columns, inputs = changeable(context), frame[context.subject.features].reset_index(drop=True)
-    batches = spans(len(inputs), len(columns) ** 2, BATCH_CELLS)
+    moves = max(JOINT_MOVES, SCANNED * len(columns))
+    batches = spans(len(inputs), moves * (len(columns) + 1), BATCH_CELLS)
     return [entry for span in batches for entry in _Batch(context, inputs.iloc[span], options).entries()]
 
 
@@ -74,7 +76,7 @@ class _Batch:
         self.model, self.output = context.subject.require_model(), context.subject.positive
         self.decision, self.realism = context.spec.model.decision, realism(context)
         self.change = options.change or material_change(context)
-        self.places = [cases.columns.get_loc(name) for name in self.offers]
+        self.places = [context.subject.features.index(name) for name in self.offers]
         self.own = self.model.predict(cases)[:, self.output]
 
     def entries(self) -> list[WhatIf]:

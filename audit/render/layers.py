@@ -101,8 +101,9 @@ class Plot:
                 "".join(self._through(x, y) for x, y in pairs), colour, 0.45, ' stroke-opacity=".4"'
             )
         if kind in ("line", "level", "upright"):
-            x, y = self.xs if kind == "level" else layer["x"], self.ys if kind == "upright" else layer["y"]
-            path = self._through([x, x] if kind == "upright" else x, [y, y] if kind == "level" else y)
+            xs = [layer["x"]] * 2 if kind == "upright" else layer.get("x", self.xs)
+            ys = [layer["y"]] * 2 if kind == "level" else layer.get("y", self.ys)
+            path = self._through(xs, ys)
             dashes = ' stroke-dasharray="4 2.5"' * layer.get("dashed", kind != "line")
             return _stroke(path, colour, 1.6 if kind == "line" and colour != GREY else 0.9, dashes)
         opacity = layer.get("alpha", {"band": 0.16, "columns": 0.85, "rug": 0.3}.get(kind, 0.12))

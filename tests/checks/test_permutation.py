@@ -30,7 +30,7 @@ def test_worked_values(function, expected):
     assert [item["mean"] for item in found] == pytest.approx(expected)
     assert [item["off_data_share"] for item in found] == [1, 1, 0]
     assert all(item["ratio"] is None for item in found)
-    assert "too few" in result.checks["permutation"].headline
+    assert result.checks["permutation"].headline == "The model relies most on “x1” and “x2” together"
     assert "at random" not in result.checks["permutation"].plain.reference
 
 
@@ -113,9 +113,7 @@ def test_scores_alone_are_not_assessed():
     assert check.status == "not_run" and "model.path" in check.remedy
 
 
-def test_one_row_of_any_weight_is_not_assessed():
-    holdout = table(5).assign(w=[1, 0, 0, 0, 0])
-    assert (
-        only("permutation", {"data": {"weight": "w"}}, holdout=holdout).checks["permutation"].status
-        == "not_run"
-    )
+def test_a_few_rows_settle_nothing_unless_the_fit_is_exact():
+    check = only("permutation", holdout=table(4, seed=2)).checks["permutation"]
+    assert "too few to be sure" in check.headline
+    assert min(item["low"] for item in check.result["importances"]) >= -check.result["base_loss"]

@@ -52,7 +52,8 @@ def test_the_change_is_the_smallest_that_crosses_the_threshold(searched):
     search = searched(lambda x: 2 * x.a + x.b + x.fixed, rows, changing("a", "b", threshold=0.5))
     cases = rows.head(200)
     needed = cases.a + (0.5 - (2 * cases.a + cases.b + cases.fixed)) / 2
-    assert (within := needed.abs() < 1.7).sum() > 150
+    within = needed.abs() < 1.7
+    assert within.sum() > 150
     for entry, exact, own in zip(search(cases[within]), needed[within], cases.a[within], strict=True):
         (change,) = next(a.changes for a in entry.alternatives if a.changes[0].feature == "a")
         assert 0 <= (change.value - exact) * np.sign(exact - own) <= 0.05  # one rung
