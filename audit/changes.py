@@ -66,8 +66,8 @@ class Changes:
         )
         if self.old.doubted and not self.new.doubted and any(m.way == "worse" for m in self.metrics):
             text += (
-                " The earlier audit found a leak or a faulty split, which can flatter a model, and this one does "
-                "not. The new figures may be the more realistic ones."
+                " The earlier audit found a leak or a faulty split, which can flatter a model, and this "
+                "one does not. The new figures may be the more realistic ones."
             )
         return text
 
@@ -98,8 +98,8 @@ def _rows(old: Results, new: Results, comparable: bool) -> tuple[str, bool]:
         return "The two audits are of different outcomes, so their metrics are not compared.", False
     if old.provenance.cases != new.provenance.cases:
         sentence = (
-            f"The two were measured on different rows, outcomes or weights ({before} rows, then {after}), so a "
-            "change may come from the rows and not from the model."
+            f"The two were measured on different rows, outcomes or weights ({before} rows, then {after}), "
+            "so a change may come from the rows and not from the model."
         )
         return sentence, False
     if old.provenance.tables["holdout"] == new.provenance.tables["holdout"]:

@@ -35,7 +35,7 @@ class Cluster(Executor):
         return self._client.submit(bytes, packed, pure=False)
 
     def start(self, function: Callable[..., Any], shared: Any, *args: Any) -> Any:
-        """Call a function on a shared value. Tasks among `args` are waited for, and replaced by their results."""
+        """Call a function on a shared value. A task among `args` stands for its result."""
         return self._client.submit(_call, function, shared, *args, pure=False)
 
 

@@ -141,7 +141,7 @@ def _swap(folder: Path, stage: Path, names: list[str], stale: set[str]) -> None:
 def _recover(folder: Path) -> None:
     """Undo a swap that did not finish, and clear what a finished one left."""
     earlier = folder / _EARLIER
-    if (earlier / "added").is_file():
+    if (earlier / "added").is_file() and _inside(folder, f"{_EARLIER}/files/any"):
         for name in json.loads((earlier / "added").read_bytes()):
             if _inside(folder, name):
                 (folder / name).unlink(missing_ok=True)

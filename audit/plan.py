@@ -110,9 +110,13 @@ def plan_from(
         s.check.name: s.options.model_dump(mode="json", exclude_none=True) for s in steps if s.configured
     }
     plan = Plan(spec.model_copy(update={"checks": options}), source, readers, steps, enforcer)
+    files = {}
     for location, name in plan.files():
         if file_key(location) not in live:
+            files[file_key(location)] = source.folder / name
             _check_file(source.folder / name, name, source.place(*location))
+    if enforcer:
+        enforcer.check_files(files)
     return plan
 
 

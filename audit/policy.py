@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import Field
+from pydantic import Field, StringConstraints
 
 from audit.errors import InputError
 from audit.provenance import sha256
@@ -15,6 +15,7 @@ from audit.spec.model import Decision, Feature, Spec
 from audit.spec.source import Source, read_source
 from audit.spec.validate import files_named, validate
 
+Digest = AnyCase[Annotated[str, StringConstraints(pattern="^[0-9a-f]{64}$")]]
 RecordKey = Literal[
     "purpose", "population", "owner", "version", "excluded_uses", "assumptions", "data_origin", "monitoring",
     "approvers", "leakage",
@@ -43,11 +44,15 @@ class Policy(Keys):
     """What the owner must state."""
     data: Roles = Roles()
     """Roles that the spec may leave out but not contradict."""
+    sha256: dict[AnyCase[Literal["model", "holdout", "train", "current"]], Digest] = Field(
+        default_factory=dict
+    )
+    """The files that must be audited, so that the spec cannot pick kinder rows."""
     decision: Decision | None = None
     features: dict[Text, Feature] = Field(default_factory=dict)
     """What the reviewer knows of columns, such as their timing. It outranks the spec."""
     allow: Many[AnyCase[Literal["weight", "missing", "scores"]]] = Field(default_factory=list)
-    """Ways of choosing what is measured that the spec may use: weights, marks for a missing outcome, scores."""
+    """How the spec may choose what is measured: by weights, marks for a missing outcome, or scores."""
 
 
 @dataclass
@@ -116,6 +121,12 @@ class Enforcer:
                 ],
             }
         )
+
+    def check_files(self, files: dict[str, Path]) -> None:
+        for role, digest in self.policy.sha256.items():
+            if role not in files or sha256(files[role]) != digest:
+                cause = f"The spec's {role} is not the file that the policy names: its SHA-256 differs."
+                raise InputError(self.source.place("sha256", role), cause, "Audit that file.")
 
     def permit(self, freedom: str, place: str, reason: str) -> None:
         if freedom not in self.policy.allow:

@@ -46,7 +46,6 @@ def provenance(plan: "Plan", subject: "Subject", date: datetime.date) -> Provena
         "tables": tables,
         "cases": _cases(subject),
         "versions": _versions(subject),
-        "spec_name": source.path.name if source.path else None,
         "live": bool(subject.live) or source.path is None,
     }
     # A model with no file is told from another by what it predicts.
@@ -55,7 +54,9 @@ def provenance(plan: "Plan", subject: "Subject", date: datetime.date) -> Provena
     fingerprint = sha256(
         json.dumps(facts, sort_keys=True, default=str).encode() + resolved + policy + behaviour
     )
-    return Provenance.model_validate({**facts, "fingerprint": fingerprint})
+    return Provenance.model_validate(
+        {**facts, "fingerprint": fingerprint, "spec_name": source.path.name if source.path else None}
+    )
 
 
 def _cases(subject: "Subject") -> str:

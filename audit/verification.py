@@ -49,7 +49,7 @@ def verify(
     jobs: int | None = None,
     progress: Callable[[str], None] = lambda step: None,
 ) -> Verification:
-    """`spec` says where the spec is now. `policy` is the reviewer's own copy, to check the stored one against."""
+    """`spec` says where the spec is now. `policy` is the one that the audit must have been made under."""
     folder, found = Path(folder), Verification()
     files = listed_files(folder)
     if "results.json" not in files:

@@ -20,6 +20,29 @@ settings.load_profile("seeded")
 
 
 @pytest.fixture(scope="session")
+def needs():
+    """Skip without a tool. CI installs every tool and sets AUDIT_NO_SKIPS, which makes that a failure."""
+
+    def need(found, remedy):
+        if not found:
+            (pytest.fail if os.environ.get("AUDIT_NO_SKIPS") else pytest.skip)(remedy)
+        return found
+
+    return need
+
+
+@pytest.fixture(scope="session")
+def pango(needs):
+    from audit.render import PdfUnavailable
+    from audit.render.pdf import load_weasyprint
+
+    try:
+        load_weasyprint()
+    except PdfUnavailable as missing:
+        needs(False, str(missing))
+
+
+@pytest.fixture(scope="session")
 def public_data():
     """The folder of public data sets, which are not shipped. AUDIT_PUBLIC_DATA names it."""
     folder = Path(os.environ.get("AUDIT_PUBLIC_DATA", Path(__file__).parents[2] / "shared" / "data"))

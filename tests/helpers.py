@@ -2,6 +2,9 @@
 
 import numpy as np
 import pandas as pd
+import skops.io
+import yaml
+from click.testing import CliRunner
 from sklearn.compose import make_column_selector, make_column_transformer
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LinearRegression, LogisticRegression
@@ -9,6 +12,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
 
 import audit
+from audit.cli import main
 
 
 def table(rows=600, seed=0, task="regression"):
@@ -53,6 +57,30 @@ def run(spec=None, task="regression", *, model=None, holdout=None, train=None, c
         current=current,
         jobs=jobs,
     )
+
+
+def project(folder, spec=None, task="regression", *, model=None, holdout=None, train=None):
+    """Save a model, its tables and a spec, by default sound ones. Gives the spec's path."""
+    folder.mkdir(parents=True, exist_ok=True)
+    train = table(300, 1, task) if train is None else train
+    train.to_csv(folder / "train.csv", index=False)
+    (table(300, 2, task) if holdout is None else holdout).to_csv(folder / "holdout.csv", index=False)
+    skops.io.dump(fitted(train) if model is None else model, folder / "model.skops")
+    data = {"holdout": "holdout.csv", "train": "train.csv", "target": "y", "available": "before"}
+    keys = merged({"model": {"path": "model.skops"}, "data": data, "audiences": ["manager"]}, spec or {})
+    return write_yaml(folder / "audit.yaml", keys)
+
+
+def write_yaml(path, keys):
+    path.write_text(yaml.safe_dump(keys, sort_keys=False, allow_unicode=True), encoding="utf-8")
+    return path
+
+
+def cli(*arguments):
+    """Run a command in this process. `text` is its output, with the line breaks undone."""
+    result = CliRunner().invoke(main, [str(argument) for argument in arguments], catch_exceptions=False)
+    result.text = " ".join(result.output.split())
+    return result
 
 
 def codes(check):

@@ -46,9 +46,8 @@ class Guarded(click.Group):
     """Python exits with 1 on a crash, which a pipeline would read as "the model failed"."""
 
     def invoke(self, ctx: click.Context) -> Any:
-        earlier = signal.signal(
-            signal.SIGTERM, signal.default_int_handler
-        )  # so that scratch files are removed
+        # A polite kill becomes Ctrl-C, so that scratch files are removed.
+        earlier = signal.signal(signal.SIGTERM, signal.default_int_handler)
         try:
             return super().invoke(ctx)
         except (click.ClickException, click.exceptions.Exit, BrokenPipeError):
@@ -64,7 +63,7 @@ class Guarded(click.Group):
         except OSError as error:
             log.debug("A file could not be written.", exc_info=True)
             complain(
-                f"Error: the files were not written: {error.strerror or error}. Earlier reports are as they were."
+                f"Error: nothing was written: {error.strerror or error}. Earlier reports are as they were."
             )
         except MemoryError:
             complain("Error: this machine ran out of memory. Audit fewer rows, or use fewer --jobs.")
@@ -73,4 +72,4 @@ class Guarded(click.Group):
             complain(f"Error: it stopped on {type(error).__name__}: {error}. Run with --debug to see where.")
         finally:
             signal.signal(signal.SIGTERM, earlier)
-        ctx.exit(Exit.INCOMPLETE)
+        raise click.exceptions.Exit(Exit.INCOMPLETE)

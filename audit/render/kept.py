@@ -24,7 +24,7 @@ def require_kept(ours: str, theirs: str, report: str) -> None:
         text = " ".join("".join(element.etree_element.itertext()).split())
         if _squeezed(text) not in shown:
             cause = f"The {report} report would leave out or hide: “{text[:160]}”."
-            remedy = "Keep references, limits and findings. To leave out a whole section, use the audience's `drop`."
+            remedy = "Keep it. To leave out a whole section, use the audience's `drop`."
             raise InputError("style.templates", cause, remedy)
 
 

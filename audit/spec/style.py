@@ -44,7 +44,5 @@ class Style(Keys):
     @classmethod
     def _accent_is_quoted(cls, given: Any) -> Any:
         if isinstance(given, dict) and given.get("accent", "") is None:
-            raise ValueError(
-                'Its accent is blank, for YAML reads # as a comment. Write it in quotes: "#1d4f91".'
-            )
+            raise ValueError('Its accent is blank, for YAML reads # as a comment. Write "#1d4f91".')
         return given

@@ -24,16 +24,24 @@ def classes_in_table(plan: Plan, holdout: Source) -> tuple[Level, ...] | None:
     target, place = spec.data.target, plan.source.place("data", "target")
     reader = TableReader(spec.data, plan.source.folder, wanted_columns(plan))
     column = reader.read(holdout, plan.source.place("data", "holdout"), [target]).frame[target]
-    values = [
-        int(v) if isinstance(v, float) and v.is_integer() else v for v in column.dropna().unique().tolist()
-    ]
     declared = spec.model.task or spec.data.positive or isinstance(spec.model.scores, dict)
-    if not declared and len(values) > 2 and pd.api.types.is_numeric_dtype(column):
+    values = classes_of(column, bool(declared))
+    if not values and pd.api.types.is_numeric_dtype(column) and not declared:
         return None
     if not 2 <= len(values) <= limits.CLASSES:
         cause = f"'{target}' has {len(values):,} distinct values, and classes number 2 to {limits.CLASSES}."
         raise InputError(place, cause, "For a quantity, set model.task: regression. Or list model.classes.")
-    return tuple(sorted(values, key=lambda value: (isinstance(value, str), value)))
+    return tuple(values)
+
+
+def classes_of(target: pd.Series, declared: bool = False) -> list[Level]:
+    """The sorted values. More than two numbers are a quantity, and give none, unless declared to be classes."""
+    values = [
+        int(v) if isinstance(v, float) and v.is_integer() else v for v in target.dropna().unique().tolist()
+    ]
+    if not declared and len(values) > 2 and pd.api.types.is_numeric_dtype(target):
+        return []
+    return sorted(values, key=lambda value: (isinstance(value, str), value))
 
 
 def read_scores(

@@ -1,0 +1,1 @@
+"""A first spec, drafted from a model and a table."""
