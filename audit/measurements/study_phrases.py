@@ -37,9 +37,12 @@ class Phrases:
         self.scale = 100 if self.is_share else 1
         ends = [self.scale * end for e in estimates for end in (e.low, e.high) if end is not None]
         self.decimals = decimals_for(ends, 2 if self.is_share else 3)
-        # An end that is near zero must not be printed as zero.
-        near = [min(abs(e.low or 0), abs(e.high or 0)) * self.scale for e in estimates if e.detected]
-        self.decimals = max([self.decimals, *(decimals_for([end], 1) for end in near), *[1] * self.is_share])
+        # An end must not be printed as zero, nor as the other end.
+        clear = [(e.low or 0, e.high or 0) for e in estimates if e.detected]
+        finest = [self.scale * min(abs(low), abs(high), (high - low) / 2) for low, high in clear]
+        self.decimals = max(
+            [self.decimals, *(decimals_for([gap], 1) for gap in finest), *[1] * self.is_share]
+        )
 
     def _value(self, column: str, value: str) -> str:
         words = self.words

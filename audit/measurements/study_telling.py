@@ -77,14 +77,15 @@ class Teller:
                 near, far = sorted(map(abs, say.ends(found)))
                 span = f"{say.number(near) if say.is_share else say.amount(near)} and {say.amount(far)}"
                 of = f" of “{say.arm(found.arm)}”" if several else ""
-                yield f"The likely effect{of} is {say.moved(found.estimate or 0, past=False)} of between {span}."
+                way = say.moved(found.estimate or 0, past=False)
+                yield f"The likely effect{of} is {way} of between {span}."
         if ends := [say.ends(found) for found in self.given if not found.detected]:
             fall, rise = -min(low for low, _ in ends), max(high for _, high in ends)
             terms = ["for the rest, "] * (len(ends) < len(self.given))
             terms += ["if the assumptions hold, "] * (not say.is_trial)
             yield capital(
-                f"{''.join(terms)}that all but rules out a fall of more than {say.amount(fall)}, or a rise of "
-                f"more than {say.amount(rise)}. A smaller effect is still possible."
+                f"{''.join(terms)}that all but rules out a fall of more than {say.amount(fall)}, or a rise "
+                f"of more than {say.amount(rise)}. A smaller effect is still possible."
             )
         for found in self.estimates:
             if found.refused:
@@ -121,8 +122,8 @@ class Teller:
         if not say.is_trial:
             test = "The study tries to allow for that, and may itself fall short."
         return (
-            f"The model learns what goes with the outcome, not what causes it: {say.words.many} that differ in "
-            f"{say.treatment} may differ in other ways too. {test} The model also holds its other inputs "
+            f"The model learns what goes with the outcome, not what causes it: {say.words.many} that differ "
+            f"in {say.treatment} may differ in other ways too. {test} The model also holds its other inputs "
             f"still, and may describe other {say.words.many}."
         )
 

@@ -5,6 +5,7 @@ Several learners are tried, and the one with the least out-of-fold loss is kept.
 
 import warnings
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import combinations
 from typing import Any
 
@@ -19,6 +20,7 @@ FOLDS = 5
 ROWS_FOR_TREES = 2_000  # with fewer, trees lose to the smooth learners
 MOST_FITTED = 20_000  # rows that one learner is fitted on; every row is still predicted
 _MOST_CURVED, _MOST_PAIRED = 30, 16  # terms; with more, the curved basis would be too wide
+_BINS = 64
 _PENALTIES = np.logspace(-2, 5, 15)
 
 
@@ -50,8 +52,14 @@ class CrossFit:
         return found
 
     def _trees(self, kind: Any, rows: int) -> list[tuple[Any, Floats]]:
-        trees = kind(max_iter=80, max_depth=4, max_bins=63, early_stopping=False, random_state=self.seed)
-        return [(trees, self.straight)] if rows >= ROWS_FOR_TREES else []
+        trees = kind(max_iter=80, max_depth=4, early_stopping=False, random_state=self.seed)
+        return [(trees, self._binned)] if rows >= ROWS_FOR_TREES else []
+
+    @cached_property
+    def _binned(self) -> Floats:
+        """Binned once here: the trees' own weighted binning, repeated for each fit, is far slower."""
+        shares = np.linspace(0, 1, _BINS + 1)[1:-1]
+        return np.column_stack([np.searchsorted(np.quantile(term, shares), term) for term in self.straight.T])
 
     def chances(self) -> Floats:
         """Each row's chance of each arm."""

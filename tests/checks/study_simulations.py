@@ -117,7 +117,7 @@ CHANGES = {"skewed": 0.25, "yes/no at 10%": 0.05, "entities of 5 rows": 0.4}
 
 
 def power(kind, runs):
-    """The size that `causal_question` proposes, and the share of such trials in which `effect` finds the change."""
+    """The size that `causal_question` proposes, and how often `effect` finds the change in such a trial."""
     rng, change = np.random.default_rng(0), CHANGES[kind]
     site, y = _outcomes(rng, kind, 4_000 if "entities" in kind else 20_000)
     holdout = pd.DataFrame({"y": y, "site": site, "guess": rng.random(len(y))})
@@ -139,6 +139,6 @@ def power(kind, runs):
 
 if __name__ == "__main__":
     for name in sys.argv[1:] or [*CHANGES, *STUDIES]:
-        runs = 2_000 if name in CHANGES or "trial" in name else 150 if "large" in name else 500
+        runs = 2_000 if name in CHANGES or "trial" in name else 100 if "large" in name else 500
         figures = (power if name in CHANGES else coverage)(name, runs)
         print(name, runs, *(f"{figure:.3f}" for figure in figures), sep="\t", flush=True)

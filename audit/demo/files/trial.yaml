@@ -18,7 +18,7 @@ features:
   months: {label: Time as a subscriber, unit: months}
   fee: {label: Monthly fee, unit: $, changeable: true}
   tickets: {label: Support requests}
-audiences: [developer, customer, manager]
+audiences: [{name: developer, add: [effect]}, customer, manager]
 checks:
   causal_question:
     questions:
