@@ -48,7 +48,7 @@ class DriftCheck(Check[Options, Drift]):
 
     def measure(self) -> Drift:
         from audit.measurements.current import outcome_shift, prediction_shift
-        from audit.measurements.drift import TEST_LEVEL, detectable, shifts, tables_of
+        from audit.measurements.drift import COLUMNS_LEVEL, detectable, shifts, tables_of
         from audit.measurements.partition import describing_columns
 
         subject, options = self.subject, self.options
@@ -78,7 +78,7 @@ class DriftCheck(Check[Options, Drift]):
                 before.frame[names],
                 after.frame[names],
                 options.min_distance,
-                TEST_LEVEL,
+                COLUMNS_LEVEL,
             )
         ]
         columns.sort(key=lambda c: (not c.drifted, not c.input, -c.distance * (c.reliance or 0), -c.distance))
@@ -100,11 +100,12 @@ class DriftCheck(Check[Options, Drift]):
         )
 
     def _reliance(self) -> dict[str, float]:
-        """Shares that add up to 1: a group's is divided among its members. Empty where nothing is relied on."""
+        """Shares that add up to 1, a group's divided among its members. Empty if nothing is relied on."""
         found = self.context.result("permutation", Reliance)
         if found is None or not any(unit.relied_on for unit in found.units):
             return {}
-        own, shares = {column.name: column.share + 1e-12 for column in found.columns}, {}
+        own = {column.name: column.share + 1e-12 for column in found.columns}
+        shares: dict[str, float] = {}
         for unit in found.units:
             total = sum(own[name] for name in unit.features)
             shares |= {name: unit.share * own[name] / total for name in unit.features}

@@ -172,9 +172,12 @@ class FairnessCheck(Check[Options, Fairness]):
             headline=headline,
             findings=list(wording.findings(self.options.min_rows)),
             reference=Reference(
-                text=f"Each pair of groups among {self.words.count(rows, 'held-out row')}. A gap is raised when it "
-                f"is {self._bars(result)}, and beyond chance ({self.words.percent(LEVEL)} over all pairs and figures, by "
-                f"Holm's method). A figure that rests on fewer than {self.options.min_rows} rows is not judged.",
+                text=f"Each pair of groups among {self.words.count(rows, 'held-out row')}. A gap is raised "
+                f"when it "
+                f"is {self._bars(result)}, and beyond chance ({self.words.percent(LEVEL)} over all pairs "
+                f"and figures, by "
+                f"Holm's method). A figure that rests on fewer than {self.options.min_rows} rows is not "
+                f"judged.",
                 rows=rows,
                 seed=self.seed,
             ),

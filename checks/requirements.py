@@ -1,7 +1,7 @@
 """Does the model meet the bars that were set for it?"""
 
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any
 
 from pydantic import Field, TypeAdapter
 
@@ -16,11 +16,11 @@ from audit.contract import (
     Looser,
     NotAssessed,
     Plain,
-    Record,
     Reference,
     Text,
 )
 from audit.errors import suggest
+from audit.measurements.requirement_records import Judged, Measured, Outcome, Requirements
 from audit.metric_names import METRICS
 from audit.scans import FEWEST_JUDGED, SMALLEST_SHOWN
 from audit.spec.background import Conditions
@@ -31,41 +31,10 @@ from audit.words import join
 if TYPE_CHECKING:
     from audit.measurements.requirements import Scope
 
-Outcome = Literal["met", "unclear", "missed"]
-
 
 class Options(Keys):
     min_rows: Annotated[int, Field(ge=1), Looser("lower")] = FEWEST_JUDGED
     """On fewer rows a resampled interval is too narrow to show that a bar is met. It never excuses a miss."""
-
-
-class Measured(Record):
-    scope: str | None
-    rows: int
-    hidden: bool = False
-    """So small that it has no figures, and reports do not name it."""
-    too_few: bool = False
-    value: float | None = None
-    low: float | None = None
-    high: float | None = None
-    outcome: Outcome
-
-
-class Judged(Record):
-    name: str | None
-    metric: str
-    min: float | None
-    max: float | None
-    columns: list[str]
-    bar: str
-    outcome: Outcome
-    scopes: list[Measured]
-    """The worst first."""
-
-
-class Requirements(Record):
-    requirements: list[Judged]
-    record_missing: list[str]
 
 
 def _named_segments(checks: dict[str, Any]) -> dict[str, Conditions]:
@@ -195,7 +164,8 @@ class RequirementsCheck(Check[Options, Requirements]):
             )
         rows = len(self.subject.holdout.labelled)
         limits = [
-            "Whether these are the right bars, or whether the model will still meet them as conditions change."
+            "Whether these are the right bars, or whether the model will still meet them as conditions "
+            "change."
         ]
         if unknown := len(self.subject.holdout) - rows:
             limits.append(f"Whether it holds for the {words.cases(unknown)} with no recorded outcome.")
@@ -205,7 +175,8 @@ class RequirementsCheck(Check[Options, Requirements]):
             headline=headline,
             findings=list(self._findings(result)),
             reference=Reference(
-                text=f"Each bar, on {words.count(rows, 'held-out row')}. It is met when the whole 95% interval "
+                text=f"Each bar, on {words.count(rows, 'held-out row')}. It is met when the whole 95% "
+                f"interval "
                 "clears it, missed when none of it does, and otherwise in doubt, as it is on fewer than "
                 f"{self.options.min_rows} rows. A share with few events takes in Wilson's interval too.",
                 rows=rows,

@@ -86,7 +86,8 @@ class SegmentsCheck(Check[Options, Segments]):
             reference=Reference(
                 text=f"The rows outside each slice. {searched if result.columns else ''}Errors count as "
                 f"larger from {words.number(options.min_ratio)} times, and as avoidable when a straight-line "
-                f"correction removes {words.percent(options.min_gain)} of their square{promised}. Each must be "
+                f"correction removes {words.percent(options.min_gain)} of their square{promised}. Each must "
+                f"be "
                 f"beyond chance ({words.percent(LEVEL)}, by Holm's method).",
                 rows=result.rows,
                 loss=result.metric,
@@ -137,14 +138,16 @@ class SegmentsCheck(Check[Options, Segments]):
             said.append(f"It is off by {here} on average there, against {there} elsewhere.")
         elif segment.larger and result.metric == "error_rate":
             said.append(
-                f"It is wrong for {words.percent(error)} of them, against {words.percent(elsewhere)} elsewhere."
+                f"It is wrong for {words.percent(error)} of them, against {words.percent(elsewhere)} "
+                f"elsewhere."
             )
         elif segment.larger and segment.ratio:
             said.append(f"Its errors there are {words.number(segment.ratio, 2)} times those elsewhere.")
         if segment.kind == "hard":
             if result.metric == "mae" and (segment.spread_ratio or 0) >= self.options.min_ratio:
                 said.append(
-                    f"The outcomes there also vary {words.number(segment.spread_ratio or 0, 2)} times as much."
+                    f"The outcomes there also vary {words.number(segment.spread_ratio or 0, 2)} times as "
+                    f"much."
                 )
             return " ".join(
                 [
@@ -154,7 +157,8 @@ class SegmentsCheck(Check[Options, Segments]):
             )
         if result.metric == "mae" and abs(lean) > error / 4:
             said.append(
-                f"Its estimates there run {words.amount(abs(lean), digits=2)} too {'high' if lean > 0 else 'low'}."
+                f"Its estimates there run {words.amount(abs(lean), digits=2)} too "
+                f"{'high' if lean > 0 else 'low'}."
             )
         elif about.classes and abs(lean) > (segment.outcome or 0) / 5:
             expected, real = (words.percent(share or 0) for share in (segment.estimate, segment.outcome))
@@ -174,7 +178,8 @@ class SegmentsCheck(Check[Options, Segments]):
                 prominent=kind == "hard" and self.name in self.spec.checks,
                 # A waiver of one slice must not cover the others, so all their columns are named.
                 features=list(dict.fromkeys(name for segment in found for name in segment.features)),
-                message=f"{self._claim(found[0])}. {self._evidence(result, found[0])}{more if found[1:] else ''}",
+                message=f"{self._claim(found[0])}. "
+                f"{self._evidence(result, found[0])}{more if found[1:] else ''}",
                 action=f"Check the data for {these} and refit, or do not use the model for them."
                 if kind == "weak"
                 else f"Do not quote the overall accuracy for {these}.",

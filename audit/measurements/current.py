@@ -6,7 +6,7 @@ import pandas as pd
 from audit.arrays import Floats
 from audit.context import Context
 from audit.errors import InputError
-from audit.measurements.drift import TEST_LEVEL, Tables, shifts
+from audit.measurements.drift import OTHER_LEVEL, Tables, shifts
 from audit.measurements.drift_records import Shifted
 from audit.plan import Plan
 from audit.scans import FEWEST_JUDGED
@@ -37,7 +37,7 @@ def _as_classes(context: Context, positions: Floats) -> pd.DataFrame:
 
 
 def prediction_shift(context: Context, tables: Tables, current: Floats, min_distance: float) -> Shifted:
-    """Of the estimate, or of the explained class's score; with more classes or none, of the first choice too."""
+    """Of the estimate or the explained class's score, and of the first choice where that says more."""
     subject, views = context.subject, []
     sides = subject.predictions[tables.before.positions], current
     if subject.about.output != "label":
@@ -47,7 +47,7 @@ def prediction_shift(context: Context, tables: Tables, current: Floats, min_dist
     if subject.about.output == "label" or subject.about.task == "multiclass":
         views.append([_as_classes(context, side.argmax(axis=1) * 1.0) for side in sides])
     found = [
-        shifts(context, tables, old, new, min_distance, TEST_LEVEL / 2 / len(views))[0] for old, new in views
+        shifts(context, tables, old, new, min_distance, OTHER_LEVEL / len(views))[0] for old, new in views
     ]
     best = max(found, key=lambda shift: (shift["drifted"], shift["distance"]))
     return Shifted(
@@ -63,4 +63,4 @@ def outcome_shift(context: Context, tables: Tables, min_distance: float) -> Shif
         _as_classes(context, rows.target) if context.subject.classes else rows.frame[[rows.keys.target]]
         for rows in (tables.before, tables.after)
     )
-    return Shifted(**shifts(context, tables, old, new, min_distance, TEST_LEVEL / 2)[0])
+    return Shifted(**shifts(context, tables, old, new, min_distance, OTHER_LEVEL)[0])

@@ -21,7 +21,8 @@ from audit.stats.holm import holm
 from audit.stats.shift import MOST_LEVELS, Sample, compare_columns
 from audit.subject import Rows
 
-TEST_LEVEL = LEVEL / 2  # columns get half; predictions and performance share the rest
+COLUMNS_LEVEL = LEVEL / 2
+OTHER_LEVEL = LEVEL / 6  # predictions, outcomes and performance share the other half
 BANDS = 10
 SMALLEST_LOSS = 0.005  # on a scale from 0 to 1; a near-perfect model's errors double for nothing
 
@@ -64,7 +65,7 @@ def tables_of(context: Context, most: int, seed: int) -> Tables:
 def detectable(tables: Tables, columns: int) -> float:
     """The distance at which a numeric column's shift is confirmed about half of the time."""
     return min(
-        float(kolmogi(TEST_LEVEL / max(columns, 1)) * np.sqrt(sum(1 / size for size in tables.sizes))), 1
+        float(kolmogi(COLUMNS_LEVEL / max(columns, 1)) * np.sqrt(sum(1 / size for size in tables.sizes))), 1
     )
 
 
@@ -76,7 +77,7 @@ def shifts(
     min_distance: float,
     level: float,
 ) -> list[dict[str, Any]]:
-    found = []
+    found, before, after = [], _without_zones(before), _without_zones(after)
     for shift in compare_columns(*tables.samples(before, after)):
         both = pd.concat([before[shift.name], after[shift.name]], ignore_index=True)
         audited = np.concatenate([tables.weights[0], np.zeros(len(after))])
@@ -92,6 +93,13 @@ def shifts(
             }
         )
     return found
+
+
+def _without_zones(frame: pd.DataFrame) -> pd.DataFrame:
+    """Dates with and without a time zone would be joined as text, which has no order."""
+    return frame.assign(
+        **{name: frame[name].dt.tz_localize(None) for name in frame.select_dtypes("datetimetz")}
+    )
 
 
 def _shares(codes: Ints, tables: Tables, count: int = 0) -> Floats:
@@ -148,7 +156,7 @@ def performance_changes(
                 low=now[name].low,
                 high=now[name].high,
                 p_value=p_value,
-                worse=bool(new.value - old.value > least and p_value < TEST_LEVEL / 2),
+                worse=bool(new.value - old.value > least and p_value < OTHER_LEVEL),
             )
         )
     return changes

@@ -30,7 +30,7 @@ class Wording:
 
     @property
     def matters(self) -> bool:
-        """Whether the model may rely on the columns that drifted. With scores alone, any column may be read."""
+        """Whether the model may rely on what drifted. Where no inputs are named, any column may be one."""
         if self.result.drifted_reliance is not None:
             return bool(self.drifted) and self.result.drifted_reliance >= self.min_reliance
         return any(column.input or not self.words.about.inputs for column in self.drifted)
@@ -47,18 +47,24 @@ class Wording:
         limits = ["Why the data changed, or a change that shows only in several columns together."]
         if result.detectable > self.min_distance:
             limits.append(
-                f"Smaller shifts: with so few separate {words.many}, one under about {words.number(100 * result.detectable, 2)} percentage points is likely to be missed."
+                f"Smaller shifts: with so few separate {words.many}, one under about "
+                f"{words.number(100 * result.detectable, 2)} percentage points is likely to be missed."
             )
         if not result.performance:
             limits.append(
                 "Whether the model is still as accurate. It can get worse while its inputs look the same."
             )
+        elif result.labelled_rows < result.current_rows:
+            unknown = words.cases(result.current_rows - result.labelled_rows)
+            limits.append(f"How well it does for the {unknown} whose outcome is not yet known.")
         return Judgement(
             headline=headline,
             findings=findings,
             reference=Reference(
-                text=f"{counted(result.current_rows, 'current', 'current row')} against {counted(result.rows, 'holdout', 'held-out row')}. "
-                "A distance is the largest gap in the share of rows under some value, or in some set of levels. It counts from "
+                text=f"{counted(result.current_rows, 'current', 'current row')} against "
+                f"{counted(result.rows, 'holdout', 'held-out row')}. "
+                "A distance is the largest gap in the share of rows under some value, or in some set of "
+                "levels. It counts from "
                 f"{words.number(100 * self.min_distance)} points"
                 + (
                     f", and a rise in errors from {words.percent(self.min_loss)}"
@@ -81,7 +87,8 @@ class Wording:
                 summary=findings[0].message
                 if findings
                 else "Any differences found are small, or could be chance.",
-                reference=f"{words.cases(result.current_rows)} from the current data, against {words.count(result.rows)} set aside for testing.",
+                reference=f"{words.cases(result.current_rows)} from the current data, against "
+                f"{words.count(result.rows)} set aside for testing.",
                 limits=limits,
             ),
             not_assessed=list(self._not_assessed()),
@@ -113,7 +120,10 @@ class Wording:
         words, move = self.words, shift.move
         if move is None:
             return ""
-        return f" {capital(subject)} is {move.what} for {words.percent(move.after)} of current {words.many}, against {words.percent(move.before)} of the audited ones."
+        return (
+            f" {capital(subject)} is {move.what} for {words.percent(move.after)} of current {words.many}, "
+            f"against {words.percent(move.before)} of the audited ones."
+        )
 
     def _findings(self) -> Iterator[Finding]:
         words, result = self.words, self.result
@@ -128,7 +138,8 @@ class Wording:
             yield Finding(
                 code="drift-performance",
                 severity="review",
-                message=f"The model does worse on the current data. {PLAIN_METRICS[change.metric]} went from {before} to {after}.",
+                message=f"The model does worse on the current data. {PLAIN_METRICS[change.metric]} went "
+                f"from {before} to {after}.",
                 action="Quote the current figures, and refit or recalibrate on recent rows.",
             )
         if names := [column.name for column in self.drifted]:
@@ -136,14 +147,17 @@ class Wording:
             weight = (
                 ""
                 if share is None
-                else f" {plural(names, 'It carries', 'Together they carry')} {words.percent(min(share, 1))} of what the model relies on."
+                else f" {plural(names, 'It carries', 'Together they carry')} {words.percent(min(share, 1))} "
+                f"of what the model relies on."
             )
             yield Finding(
                 code="drift-inputs",
                 severity="review" if self.matters else "note",
                 features=names,
-                message=f"The current data differs in {words.names(names, 3)}.{weight}{self._moved(words.name(names[0]), self.drifted[0])}",
-                action="Check whether the world or the way of recording it changed, and test the model on recent outcomes.",
+                message=f"The current data differs in "
+                f"{words.names(names, 3)}.{weight}{self._moved(words.name(names[0]), self.drifted[0])}",
+                action="Check whether the world or the way of recording it changed, and test the model on "
+                "recent outcomes.",
             )
         if (shift := result.prediction) and shift.drifted:
             subject = (
@@ -170,7 +184,8 @@ class Wording:
             yield Finding(
                 code="drift-unclear",
                 severity="review",
-                message=f"One table amounts to only {words.count(round(result.independent_rows))} separate {words.many}, so even a large shift could be missed.",
+                message=f"One table amounts to only {words.count(round(result.independent_rows))} separate "
+                f"{words.many}, so even a large shift could be missed.",
                 action="Compare tables with more entities, or with more even weights.",
             )
 
@@ -179,7 +194,10 @@ class Wording:
         if result.prediction is None:
             yield "Predictions and performance on the current rows: add the column of scores to that table."
         elif not result.performance:
-            yield f"Performance on the current rows: it needs at least {FEWEST_JUDGED} with outcomes, which must differ."
+            yield (
+                f"Performance on the current rows: it needs at least {FEWEST_JUDGED} with outcomes, which "
+                f"must differ."
+            )
         if not result.columns:
             yield "Drift in the inputs: list them under model.inputs."
         elif result.weighted_distance is None:

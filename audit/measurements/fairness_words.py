@@ -30,7 +30,10 @@ class Wording:
             )
         else:
             higher, lower = (words.percent(value, 1) for value in values)
-        return f"{capital(figure.plain)} is {higher} for “{gap.higher}” and {lower} for “{gap.lower}” ({figure.notion})."
+        return (
+            f"{capital(figure.plain)} is {higher} for “{gap.higher}” and {lower} for “{gap.lower}” "
+            f"({figure.notion})."
+        )
 
     def headline(self) -> str:
         words = self.words
@@ -60,14 +63,16 @@ class Wording:
                 features=first.columns,
                 message=f"Results differ by {self._by(first.columns)}. {self._sentence(first)}"
                 + (f" There {plural(others, 'is also a gap', 'are also gaps')} in {also}." if others else ""),
-                action="Decide which notion of fairness this use calls for, then close the gap or record why it is justified.",
+                action="Decide which notion of fairness this use calls for, then close the gap or record "
+                "why it is justified.",
             )
         if used := result.protected_inputs:
             yield Finding(
                 code="protected-input",
                 severity="review",
                 features=used,
-                message=f"The model takes {words.names(used)} as input, which {plural(used, 'is', 'are')} marked as protected.",
+                message=f"The model takes {words.names(used)} as input, which {plural(used, 'is', 'are')} "
+                f"marked as protected.",
                 action="Confirm that this is lawful and intended, or refit without it.",
             )
         if unjudged := [by for by in self.singles if by not in self.judged]:
@@ -75,7 +80,8 @@ class Wording:
                 code="groups-too-small",
                 severity="review",
                 features=unjudged,
-                message=f"Results could not be compared by {words.names(unjudged)}: fewer than two groups have "
+                message=f"Results could not be compared by {words.names(unjudged)}: fewer than two groups "
+                f"have "
                 f"the equivalent of {min_rows} separate {words.many} behind any figure.",
                 action="Hold out more rows, or use broader groups.",
             )
@@ -87,8 +93,10 @@ class Wording:
                 severity="note",
                 prominent=True,
                 features=names,
-                message=f"The protected {words.name(column)} can be predicted, at least in part, from {words.names(names)}. "
-                f"{words.name(names[0])} alone tells its groups apart in {words.percent((1 + found[0].skill) / 2)} of "
+                message=f"The protected {words.name(column)} can be predicted, at least in part, from "
+                f"{words.names(names)}. "
+                f"{words.name(names[0])} alone tells its groups apart in "
+                f"{words.percent((1 + found[0].skill) / 2)} of "
                 "pairs; chance would manage 50%.",
                 action="Check that each of these inputs is there for a reason of its own.",
             )
@@ -96,7 +104,8 @@ class Wording:
     def limits(self) -> list[str]:
         words = self.words
         limits = [
-            "Whether the model is fair or lawful, or why a gap arises. Each figure is one notion of fairness, and "
+            "Whether the model is fair or lawful, or why a gap arises. Each figure is one notion of "
+            "fairness, and "
             "the recorded outcomes may themselves be biased."
         ]
         if doubts := [
@@ -113,8 +122,10 @@ class Wording:
             ]
             if rates and max(rates) - min(rates) >= UNEQUAL_OUTCOMES:
                 limits.append(
-                    f"Which notion should hold. The real share of {words.outcome()} runs from {words.percent(min(rates))} to "
-                    f"{words.percent(max(rates))} by {words.name(by)}, and where it differs they cannot all hold at once."
+                    f"Which notion should hold. The real share of {words.outcome()} runs from "
+                    f"{words.percent(min(rates))} to "
+                    f"{words.percent(max(rates))} by {words.name(by)}, and where it differs they cannot all "
+                    f"hold at once."
                 )
                 break
         if self.result.proxies_sought:
@@ -133,7 +144,10 @@ class Wording:
             yield "Calibration by group: the model gives no probability or score."
         for by in self.judged:
             if small := [group for group in result.groups if group.by == by and group.too_small]:
-                yield f"{capital(words.count(len(small), 'group'))} of {words.name(by)}: too small to judge. Hold out more rows."
+                yield (
+                    f"{capital(words.count(len(small), 'group'))} of {words.name(by)}: too small to judge. "
+                    f"Hold out more rows."
+                )
             if lacking := [
                 f.notion
                 for f in result.compared

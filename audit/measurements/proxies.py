@@ -38,7 +38,10 @@ def proxies(
     # The standard deviation of 2·AUC − 1 by chance (Mann and Whitney), each entity counted once.
     sizes = np.array(
         [
-            [effective_rows(np.bincount(units, weights * side)) for side in (codes == group, codes != group)]
+            [
+                effective_rows(np.bincount(units, weights * side).astype(float))
+                for side in (codes == group, codes != group)
+            ]
             for group in range(len(largest))
         ]
     )

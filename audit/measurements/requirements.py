@@ -38,7 +38,8 @@ class Scope:
 
 def scopes(context: Context, requirement: Requirement, segment: Conditions, place: str) -> Iterator[Scope]:
     """A group whose outcomes are all unknown is a scope too: it cannot drop out of a bar unseen."""
-    rows, words, phrases = context.subject.holdout, context.words, []
+    rows, words = context.subject.holdout, context.words
+    phrases: list[str] = []
     kept = np.ones(len(rows), dtype=bool)
     for conditions in (segment, requirement.where):
         met, said = matching(context, rows.frame, conditions, place)

@@ -18,7 +18,9 @@ def independent_rows(rows: Rows) -> float:
     weights = rows.weights_or_ones
     size = effective_rows(weights)
     return round(
-        size if rows.clusters is None else min(size, 2 * effective_rows(np.bincount(rows.clusters, weights))),
+        size
+        if rows.clusters is None
+        else min(size, 2 * effective_rows(np.bincount(rows.clusters, weights).astype(float))),
         6,
     )
 

@@ -12,11 +12,11 @@ from audit.spec.fields import Keys, Looser, Many, Text
 
 class Options(Keys):
     named: dict[Text, Conditions] = {}
-    """Slices to report whatever their errors: for each name, a value, a list or {min, max} for some columns."""
+    """Slices to report whatever their errors. Each gives some columns a value, a list or {min, max}."""
     columns: Many[Text] = []
     """Further columns to search, besides the model's inputs and those under `features`."""
     min_ratio: Annotated[float, Field(gt=1), Looser("higher")] = 1.25
-    """How many times the other rows' errors a slice's must be. On a large table, smaller gaps are everywhere."""
+    """A slice's errors over the other rows'. On a large table, smaller gaps are everywhere."""
     min_gain: Annotated[float, Field(gt=0, lt=1), Looser("higher")] = 0.1
     """The part of a slice's squared error that must be avoidable: a lean of a third of the usual error."""
     min_rows: Annotated[int, Field(ge=2 * SMALLEST_SHOWN), Looser("higher")] = FEWEST_JUDGED

@@ -72,7 +72,8 @@ def _obstacle(errors: Errors, columns: list[str], min_rows: int) -> NotAssessed 
     if not testable(errors, errors.searched, everywhere, 2 * min_rows):
         return NotAssessed(
             "There are too few separate rows to find a slice in one half and confirm it in the other.",
-            f"Hold out at least {4 * min_rows} rows with outcomes, and more where they share an entity or differ in weight.",
+            f"Hold out at least {4 * min_rows} rows with outcomes, and more where they share an entity or "
+            f"differ in weight.",
         )
     return None
 

@@ -73,11 +73,8 @@ def group_means(
     owner, cell_shares, cell_pulls, alike = groups, shares, pulls, 0.0
     if clusters is not None and len(values):
         cells, cell_of = np.unique(clusters[kept] * count + groups, return_inverse=True)
-        owner, cell_shares, cell_pulls = (
-            cells % count,
-            np.bincount(cell_of, shares),
-            np.bincount(cell_of, pulls),
-        )
+        owner = cells % count
+        cell_shares, cell_pulls = (np.bincount(cell_of, part).astype(float) for part in (shares, pulls))
         alike = _likeness(residuals, weights, cell_of)
     by_row, by_entity = total(shares**2), total(cell_shares**2, owner)
     return Means(

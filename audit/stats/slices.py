@@ -91,7 +91,7 @@ class SliceSearch:
         return list(chosen)
 
     def _scores(self, by_bin: Floats) -> Floats:
-        share, squares, total = (self._covers @ by_bin).T
+        share, squares, total = np.asarray(self._covers @ by_bin).T
         usable = (ratio(share**2, squares) >= self._min_rows) & (share <= LARGEST_SHARE)
         return np.where(usable, ratio(total, np.sqrt(squares)), -np.inf)
 

@@ -101,7 +101,7 @@ def on_defects(seed, task, design):
     rng, spec = np.random.default_rng(seed), spec_for(task, design)
     frame, later = people(rng, design=design), people(rng, design=design)
     weak = scored(frame, task, push=(frame.region == "N") * (1 if task == "regression" else 1.5))
-    # A regression's errors are half as large again; a classifier's scores fall, by about 20 points of approvals.
+    # A regression's errors are half as large again; a classifier's favourable share falls by 19 points.
     unequal = (
         scored(frame, task, noise=1 + (frame.group == "q") / 2)
         if task == "regression"

@@ -95,6 +95,12 @@ def test_new_gaps_are_drift(pair):
     assert "“c” is not recorded for 33% of current cases, against 0%" in check.findings[0].message
 
 
+def test_later_dates_are_drift_in_any_time_zone(pair):
+    days = pd.Timestamp("2024-01-01", tz="UTC") + pd.to_timedelta(pair[0].index // 5, "D")
+    check = drift(scored(pair[0]).assign(c=days), scored(pair[1]).assign(c=days + pd.Timedelta(days=150)))
+    assert check.result["columns"][0]["distance"] == pytest.approx(0.5)
+
+
 def test_a_current_table_may_lack_scores_weights_and_entities(pair):
     old = scored(pair[0]).assign(w=np.exp(pair[0].a))
     check = drift(old, pair[1].drop(columns="w"), design="weights")
