@@ -141,8 +141,8 @@ def echo_sign(evidence: Evidence, skills: dict[str, float]) -> list[Sign]:
 
     def terms(column: pd.Series) -> Floats:
         if is_ordered(column):
-            return column.rank(pct=True).to_numpy(dtype=float, na_value=0.5)[:, None]
-        return np.eye(ECHO_LEVELS)[level_codes(column, ECHO_LEVELS), :-1]
+            return np.asarray(column.rank(pct=True).to_numpy(dtype=float, na_value=0.5)[:, None], dtype=float)
+        return np.asarray(np.eye(ECHO_LEVELS)[level_codes(column, ECHO_LEVELS), :-1], dtype=float)
 
     frame, target = evidence.frame[[first, *others]].iloc[rows], terms(pd.Series(outcome.values[rows]))[:, 0]
     table = np.hstack([terms(frame[name]) for name in others])

@@ -85,5 +85,5 @@ def repeats(first: pd.DataFrame, second: pd.DataFrame, seed: int) -> Repeats:
     linked, random = {name for block in blocks for name in block}, np.random.default_rng(seed)
     blocks += [[name] for name in names if name not in linked]
     dealt = sum((random.permutation(sum(map(cells, block), blank)) for block in blocks), blank)
-    near = crowded[np.searchsorted(distinct, keys[cut:])]
-    return Repeats(keys[:cut], keys[cut:], found, among(dealt[cut:], dealt[:cut]), near)
+    close = crowded[np.searchsorted(distinct, keys[cut:])]
+    return Repeats(keys[:cut], keys[cut:], found, among(dealt[cut:], dealt[:cut]), close)

@@ -35,7 +35,9 @@ class Sample:
     def size(self) -> float:
         """Independent rows. An entity counts once, which errs towards silence."""
         shares = self.shares
-        return effective_rows(shares if self.clusters is None else np.bincount(self.clusters, shares))
+        if self.clusters is not None:
+            shares = np.bincount(self.clusters, shares).astype(float)
+        return effective_rows(shares)
 
 
 @dataclass(frozen=True)
@@ -78,7 +80,7 @@ def _compare(
     )
     pooled = (one * sizes[0] + other * sizes[1]) / sum(sizes)
     bins = np.where(pooled * min(sizes) < FEWEST_EXPECTED, 0, np.arange(len(pooled)) + 1)
-    gaps, pooled = np.bincount(bins, one - other), np.bincount(bins, pooled)
+    gaps, pooled = (np.bincount(bins, part).astype(float) for part in (one - other, pooled))
     gaps, pooled = gaps[pooled > 0], pooled[pooled > 0]
     p_value = chdtrc(len(gaps) - 1, size * (gaps**2 / pooled).sum()) if len(gaps) > 1 else 1
     return float(np.abs(gaps).sum() / 2), float(p_value)

@@ -33,7 +33,7 @@ class Outcome:
     def columns(self) -> Floats:
         """What is averaged to predict: a flag for each class, or the centred amount."""
         if self.classes:
-            return np.eye(self.classes)[self.values.astype(int)]
+            return np.asarray(np.eye(self.classes)[self.values.astype(int)])
         return np.asarray(self.values - np.average(self.values, weights=self.weights))[:, None]
 
     @cached_property
