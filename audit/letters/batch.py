@@ -1,6 +1,7 @@
 """From a file of cases to a folder of letters."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import closing
 from dataclasses import astuple, dataclass
 from functools import partial
 from pathlib import Path
@@ -28,7 +29,7 @@ from audit.subject import Rows
 
 FORMATS = ("html", "pdf", "json")
 LARGEST_UNIT = 250  # cases: enough to pay for binding the model, and little to lose in an interruption
-WORTH_A_PROCESS = 60  # letters: they take about as long as a process takes to start
+WORTH_A_PROCESS = 200  # letters: they take about as long as a process takes to start
 CLUSTER_JOBS = 16
 
 
@@ -84,27 +85,25 @@ def write_letters(
     )
     sound = [position for position in range(len(rows)) if position not in faults]
     due = [p for p in sound if not folder.has(p, [f"{stems[p]}.{form}" for form in wanted])]
-    written = 0
     progress(0, len(due))
-    for done, letter in enumerate(
-        _letters(rows.take(np.array(due, dtype=int)), audited, printing, jobs, scheduler)
-    ):
-        if letter.row is not None:
-            _keep(letter, folder, stems[letter.position], results.about.style)
-            folder.record(letter.position, [rows.ids[letter.position], stems[letter.position], *letter.row])
-        if letter.fault:
-            faults[letter.position] = letter.fault
-        written += not letter.fault
-        progress(done + 1, len(due))
+    letters = _letters(rows.take(np.array(due, dtype=int)), audited, printing, jobs, scheduler)
+    with parallel.reproducibly(jobs), closing(letters):
+        for done, letter in enumerate(letters, 1):
+            stem = stems[letter.position]
+            if letter.row is not None:
+                _keep(letter, folder, stem, results.about.style)
+                folder.record(letter.position, [rows.ids[letter.position], stem, *letter.row])
+            if letter.fault:
+                faults[letter.position] = letter.fault
+            progress(done, len(due))
 
     problems = [Problem(rows.where(p), rows.ids[p], faults[p]) for p in sorted(faults)]
     folder.write_table(REASONS, reasons_header(method.reasons, bool(results.about.decision)), folder.rows())
     (folder.path / PROBLEMS).unlink(missing_ok=True)
     if problems:
         folder.write_table(PROBLEMS, ["place", "id", "problem"], map(astuple, problems))
-    return Letters(
-        folder.path, written, len(sound) - len(due), problems, _notes(rows), results.verdict != "pass"
-    )
+    written, kept = sum(position not in faults for position in due), len(sound) - len(due)
+    return Letters(folder.path, written, kept, problems, _notes(rows), results.verdict != "pass")
 
 
 def _formats(formats: str | Iterable[str]) -> frozenset[str]:
@@ -118,9 +117,7 @@ def _formats(formats: str | Iterable[str]) -> frozenset[str]:
 
 def _faults(rows: Rows, audited: Audited) -> dict[int, str]:
     """The rows that can have no letter, as far as that is known without the model."""
-    faults = {
-        p: fault.removeprefix(f"{rows.where(p)}").lstrip(",: ") for p, fault in rows.table.rejected.items()
-    }
+    faults = {p: fault.removeprefix(rows.where(p)).lstrip(",: ") for p, fault in rows.table.rejected.items()}
     faults = {p: "The id is missing." for p, case in enumerate(rows.ids) if not case.strip()} | faults
     for key, positions in audited.backgrounds.by_key(rows.frame).items():
         if shortage := audited.backgrounds.shortage(key):
@@ -136,7 +133,7 @@ def _notes(rows: Rows) -> list[str]:
 
 def _letters(
     rows: Rows, audited: Audited, printing: Printing, jobs: int | None, scheduler: str | None
-) -> Iterator[Letter]:
+) -> Generator[Letter, None, None]:
     if not len(rows):
         return
     cores = jobs or (CLUSTER_JOBS if scheduler else parallel.jobs())

@@ -1,6 +1,9 @@
 """Run tasks in this process, on this machine's cores or on a cluster, through one interface."""
 
-import gc
+import os
+import signal
+import threading
+import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
 from contextlib import contextmanager
@@ -29,16 +32,26 @@ def executor_for(processes: int, scheduler: str | None) -> Iterator[Executor]:
         # Unlike the standard pool, it neither forks a process that has threads nor reruns the caller's script.
         from joblib.externals.loky import ProcessPoolExecutor
 
-        pool = ProcessPoolExecutor(processes, initializer=_collect_rarely)
+        pool = ProcessPoolExecutor(processes, initializer=_follow, initargs=(os.getpid(),))
         try:
             yield pool
-        finally:
+        except BaseException:
             pool.shutdown(kill_workers=True)
+            raise
+        pool.shutdown()
 
 
-def _collect_rarely() -> None:
-    """Laying out a page makes many thousands of objects that live until it is done."""
-    gc.set_threshold(50_000)
+def _follow(parent: int) -> None:
+    """A worker leaves Ctrl-C to its parent, and ends if that is killed."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(1)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if os.name == "posix":  # elsewhere an orphan keeps its parent's id
+        threading.Thread(target=watch, daemon=True).start()
 
 
 def as_finished(executor: Executor, tasks: Iterable[Callable[[], T]], in_flight: int) -> Iterator[T]:

@@ -1,5 +1,7 @@
 """HTML to PDF, with no file or address opened on the way."""
 
+import atexit
+import gc
 import io
 import logging
 import re
@@ -64,6 +66,15 @@ def _parse(body: str) -> Any:
 @cache
 def _typesetter(style_sheet: str) -> Typesetter:
     return Typesetter(_parse, _settings(style_sheet))
+
+
+@atexit.register
+def _release_fonts() -> None:
+    """WeasyPrint removes its copies of the fonts when they are collected, which fails once Python is closing."""
+    if _settings.cache_info().currsize:
+        _typesetter.cache_clear()
+        _settings.cache_clear()
+        gc.collect()
 
 
 def to_pdf(body: str, style_sheet: str) -> bytes:
