@@ -75,11 +75,9 @@ class SegmentsCheck(Check[Options, Segments]):
         plain_limit = "Why it is weak there, or weak spots that are rare or hard to describe."
         if any(segment.kind == "hard" for segment in result.segments):
             limits.append("Whether any model could do better where errors are only larger.")
-        promised = (
-            ", or they are twice what its probabilities promise"
-            if self.subject.about.output == "probability"
-            else ""
-        )
+        about = self.subject.about
+        chances = about.output == "probability" or (about.output, about.task) == ("score", "binary")
+        promised = ", or they are twice what its chances promise" if chances else ""
         return Judgement(
             headline=headline,
             findings=list(self._findings(result)),

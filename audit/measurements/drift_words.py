@@ -45,6 +45,8 @@ class Wording:
             )
 
         limits = ["Why the data changed, or a change that shows only in several columns together."]
+        if result.columns and not any(column.distance for column in result.columns):
+            limits.append("Whether the current rows are new: every column matches the audited rows exactly.")
         if result.detectable > self.min_distance:
             limits.append(
                 f"Smaller shifts: with so few separate {words.many}, one under about "
