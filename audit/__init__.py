@@ -7,11 +7,12 @@ from audit.errors import InputError
 
 if TYPE_CHECKING:
     from audit.api import Audit, diff, load, run
+    from audit.letters import write_letters
     from audit.verification import verify
 
 __version__ = "0.1.0"
-__all__ = ["Audit", "InputError", "diff", "load", "run", "verify"]
-_HOMES = {"verify": "audit.verification"}
+__all__ = ["Audit", "InputError", "diff", "load", "run", "verify", "write_letters"]
+_HOMES = {"verify": "audit.verification", "write_letters": "audit.letters"}
 
 
 def __getattr__(name: str) -> Any:

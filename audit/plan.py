@@ -101,6 +101,8 @@ def plan_from(
         _check_names(enforcer.policy.checks, enforcer.source, ("checks",), by_key=True)
         _check_names(enforcer.policy.require, enforcer.source, ("require",), by_key=False)
         spec = enforcer.spec(spec, source)
+    if "current" in live:  # it asks for drift, as data.current does
+        spec = spec.model_copy(update={"checks": {"drift": None} | spec.checks})
     spec = spec.model_copy(update={"style": with_templates_listed(spec.style, source)})
     if audiences:
         spec = spec.model_copy(update={"audiences": _chosen(spec, audiences)})

@@ -8,6 +8,7 @@ import re
 
 from audit.language import cases, causal, topics
 from audit.language.kinds import Kind
+from audit.language.likeness import causal_likeness
 from audit.language.text import normalise, sentences
 from audit.language.vocabulary import (
     ADVERB,
@@ -45,7 +46,24 @@ _FOLLOW_UP_WORD = re.compile(
 )
 
 
+# Where the second opinion outweighs the rules. Chosen on questions that neither had seen.
+_PLAINLY_NOT, _LIKELY, _PLAINLY = 0.1, 0.7, 0.85
+_FEWEST_WORDS = 4  # a shorter text gives the second opinion too little to go on
+
+
 def classify(text: str) -> Kind:
+    """The second opinion can move a question to `causal` or `unclear`, and so gets nothing answered."""
+    kind = by_rules(text)
+    if len(text.split()) < _FEWEST_WORDS:
+        return kind
+    likeness = causal_likeness(text)
+    if kind == "unclear":
+        return "causal" if likeness > _LIKELY else kind
+    doubted = likeness < _PLAINLY_NOT if kind == "causal" else likeness > _PLAINLY
+    return "unclear" if doubted else kind
+
+
+def by_rules(text: str) -> Kind:
     whole = topics.without_lookalikes(normalise(text))
     if any(map(causal.is_causal, _asked(whole))):
         return "causal"

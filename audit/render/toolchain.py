@@ -8,7 +8,7 @@ from audit.render import PdfUnavailable
 
 
 def toolchain(pdf: bool) -> dict[str, str]:
-    tools = {"model-audit-reports": audit.__version__} | {n: version(n) for n in ("jinja2", "matplotlib")}
+    tools = {"model-audit-reports": audit.__version__, "jinja2": version("jinja2")}
     if pdf:
         from audit.render.pdf import load_weasyprint
 

@@ -35,7 +35,7 @@ def classes_in_table(plan: Plan, holdout: Source) -> tuple[Level, ...] | None:
 
 
 def classes_of(target: pd.Series, declared: bool = False) -> list[Level]:
-    """The sorted values. More than two numbers are a quantity, and give none, unless declared to be classes."""
+    """The sorted values. Over two numbers are a quantity, and give none, unless declared to be classes."""
     values = [
         int(v) if isinstance(v, float) and v.is_integer() else v for v in target.dropna().unique().tolist()
     ]

@@ -64,7 +64,7 @@ def _settled(column: Column, values: pd.Series) -> Column:
         return replace(column, kind="boolean")
     if pd.api.types.is_numeric_dtype(values):
         return replace(column, kind="number")
-    if pd.api.types.is_datetime64_any_dtype(values):
+    if pd.api.types.is_datetime64_dtype(values):  # dates with a zone keep it, in every table
         return replace(column, kind="date")
     return replace(column, kind="category") if pd.api.types.infer_dtype(values) == "string" else column
 

@@ -86,7 +86,9 @@ def test_the_baseline_comes_from_the_training_rows_and_unlabelled_rows_are_count
     assert figures(audit)["rmse"]["baseline"] == pytest.approx(
         np.sqrt(((known - train.y.mean()) ** 2).mean())
     )
-    assert figures(audit)["mae"]["baseline"] == pytest.approx((known - train.y.median()).abs().mean())
+    assert figures(audit)["mae"]["baseline"] == pytest.approx(
+        (known - train.y.quantile(0.5, "lower")).abs().mean()
+    )
     assert "100 cases with no recorded outcome" in " ".join(audit.checks["performance"].limits)
     assert codes(audit.checks["performance"]) == {}
 

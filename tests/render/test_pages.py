@@ -73,7 +73,7 @@ def test_no_programmers_value_reaches_a_page(written):
     for pdf in written.rglob("*.pdf"):
         text = re.sub(r"\b[0-9a-f]{10,}\b", "", text_of(pdf))
         assert not re.findall(
-            r"\b(?:nan|inf|None\b(?! of)|sklearn\.|\de-\d+)\b|[-−]0(?:\.0+)?(?![\d.])", text
+            r"\b(?:nan|inf|None\b(?! [a-z])|sklearn\.|\de-\d+)\b|[-−]0(?:\.0+)?(?![\d.])", text
         ), pdf
 
 

@@ -1,6 +1,7 @@
 """A spec as people type it means what the clean one means."""
 
 import pytest
+from sklearn.linear_model import LogisticRegression
 
 import audit
 from audit.plan import make_plan
@@ -44,7 +45,9 @@ def test_a_class_can_be_typed_another_way(classes, typed):
     frame = table(task="binary")
     frame["y"] = [classes[outcome == "yes"] for outcome in frame.y]
     spec = {"data": {"target": "y", "positive": typed}, "audiences": ["manager"]}
-    assert audit.run(spec, model=fitted(frame), holdout=frame).results.about.positive == str(classes[0])
+    assert audit.run(
+        spec, model=fitted(frame, LogisticRegression()), holdout=frame
+    ).results.about.positive == str(classes[0])
 
 
 @pytest.mark.parametrize(

@@ -39,5 +39,17 @@ checks:
     questions:
       - {text: "Would moving departures to the morning reduce delays?", detectable_change: 4}
       - What does the model rely on most?
+record:                      # the owner's statements, for the governance audience
+  owner: Flight operations analytics (an example)
+  version: "1"
+  excluded_uses: [Deciding compensation claims, Flights from other cities]
+  assumptions: [Timetables and airspace stay much as they were in 2013.]
+  data_origin: A seeded sample of the nycflights13 data, from the US Bureau of Transportation Statistics.
+  monitoring: Each quarter's flights are audited for drift and for error.
+  approvers: [Model risk, Flight operations]
+  leakage:
+    test_set: A random third was set aside first, and played no part in fitting or tuning.
+    preprocessing: The encoder was fitted on the training rows alone.
+    feature_selection: The inputs were chosen by what they mean, not by a search.
 style:
   contact: the airline's service desk
