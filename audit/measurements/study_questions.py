@@ -30,6 +30,7 @@ _NEUTRAL = Rule(
 )
 _GIVEN = {"if", "by", "with", "without"}  # what follows one of these is the cause
 _LINKS = {"a", "the", "to", "of", "on", "in"}  # a label may hold one, but is not named by it
+_EVERYONE = {"all", "every", "each", "everyone", "overall"}
 _QUALIFIER = re.compile(r" (?:in|at|after|within|per|for) .*")
 
 
@@ -98,6 +99,8 @@ def _asks_for(context: Context, study: Study, question: str, alone: bool) -> boo
     }
     roles = [_role(word, parts) for word in words]
     if set(named) - own.keys() or None in roles or "treatment" not in roles:
+        return False
+    if study.estimand == "treated" and not _EVERYONE.isdisjoint(words):
         return False
     if "outcome" not in roles:  # "Does it work?" fits a treatment's only study
         return alone and words[-1] in ("work", "help")

@@ -201,7 +201,7 @@ class _Reader:
         }
         if absent := [level for level in levels if level not in sizes]:
             raise InputError(self.place("allocation"), f"It lacks the arm '{absent[0]}'.", "Give every arm.")
-        return np.array([sizes[level] for level in levels]) / sum(sizes.values())
+        return np.array([sizes[level] / sum(sizes.values()) for level in levels])
 
 
 def _spoilt(cells: "pd.Series[Any]") -> bool:

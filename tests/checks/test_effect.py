@@ -218,6 +218,13 @@ def test_a_study_stands_once_and_only_under_questions_that_it_answers(study):
     assert page.count("This audit cannot tell you") == len(check.findings) == len(TIES) - 5
 
 
+def test_an_effect_among_the_treated_does_not_answer_for_everyone(study):
+    keys = study(observed(), **ASSUMED, features=WORDS, estimand="treated")
+    questions = ["Did the welcome call raise spend?", "Would giving everyone a welcome call raise spend?"]
+    found = audit_of(keys, questions=questions).checks["causal_question"].result["questions"]
+    assert [question["settled"] for question in found] == [True, False]
+
+
 def test_two_studies_that_fit_one_question_are_tied_only_by_the_spec(study):
     keys, questions = study(trial(), features=WORDS), ["Would a welcome call raise spend?", "And so?"]
     done = audit_of(keys, keys, keys | {"answers": "and so?"}, questions=questions)
