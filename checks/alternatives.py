@@ -85,8 +85,8 @@ class AlternativesCheck(Check[Options, Alternatives]):
         fitted = "a stand-in (histogram boosting)" if score.stand_in else "the same recipe"
         text = (
             f"A fit of {fitted} on all columns and the same {words.count(score.train_rows, 'training row')}, "
-            f"scored on {words.count(score.rows, 'held-out row')}. “As good” means that the whole 95% interval "
-            f"shows a loss of at most {words.percent(self.options.tolerance)}."
+            f"scored on {words.count(score.rows, 'held-out row')}. “As good” means that the whole 95% "
+            f"interval shows a loss of at most {words.percent(self.options.tolerance)}."
         )
         if result.audited_score is not None:
             own = words.metric(score.metric, result.audited_score, [score.with_all])
@@ -142,7 +142,7 @@ class AlternativesCheck(Check[Options, Alternatives]):
                 code="credit-not-unique",
                 severity="note",
                 features=names,
-                message=f"The credit that this model gives to {self.words.names(names)} belongs to this fit: a "
-                f"model built without {them} predicts as well.",
+                message=f"The credit that this model gives to {self.words.names(names)} belongs to this "
+                f"fit: a model built without {them} predicts as well.",
                 action="Say “this model relies on”, never “the outcome depends on”.",
             )

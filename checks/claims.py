@@ -89,14 +89,15 @@ class ClaimsCheck(Check[Options, Claims]):
         elif good == len(claims):
             headline = f"{'Both' if good == 2 else f'All {good}'} statements are supported"
         else:
-            headline = f"{good or 'None'} of the {len(claims)} statements {'are' if good > 1 else 'is'} supported as worded"
+            verb = "are" if good > 1 else "is"
+            headline = f"{good or 'None'} of the {len(claims)} statements {verb} supported as worded"
         reference = (
-            f"This audit's measurements of the model on {self.words.cases(rows)} set aside for testing. Only a "
-            "trial or study listed in the spec can support a statement about causes."
+            f"This audit's measurements of the model on {self.words.cases(rows)} set aside for testing. "
+            "Only a trial or study listed in the spec can support a statement about causes."
         )
         limits = [
-            "Whether a statement holds for other data or another model. Sentences are read by fixed rules for "
-            "English, so check that the evidence answers what was meant."
+            "Whether a statement holds for other data or another model. Sentences are read by fixed rules "
+            "for English, so check that the evidence answers what was meant."
         ]
         summary = "Each statement that the team wants to publish, against the evidence."
         return Judgement(

@@ -31,7 +31,7 @@ class Options(Keys):
     rows: int = Field(1000, ge=30, le=100_000)
     """Held-out rows whose Shapley values are averaged: 1,000 give a mean to about 3%."""
     min_share: Annotated[float, Field(gt=0, le=1), Looser("higher")] = 0.05
-    """A disagreement, or a gap to the training rows, about less of the summed importance changes no reading."""
+    """A disagreement or a gap about less of the summed importance changes no reading."""
 
 
 class Shapley(Record):
@@ -70,7 +70,7 @@ class Reason(Record):
 
 
 class Disagreement(Record):
-    """A measure puts `feature` clearly above `rival`, or gives it weight, and held-out permutation does not."""
+    """A measure puts `feature` well above `rival`, or gives it weight; held-out permutation does not."""
 
     method: Method
     feature: str
@@ -151,13 +151,14 @@ class ImportanceCheck(Check[Options, Measures]):
             "overfitted": f"shuffling {first} costs {one} on training rows and {two} on held-out ones",
             "many_values": f"impurity favours many values, and {first} has {words.count(figures[0])} against "
             f"{words.count(figures[-1])}",
-            "uneven": f"{first} has large effects on few rows, which weigh more in a loss (root mean square {one} "
-            f"times the mean, against {two})",
+            "uneven": f"{first} has large effects on few rows, which weigh more in a loss (root mean square "
+            f"{one} times the mean, against {two})",
             "correlated": f"{first} goes with {second} (association {one}), and each measure divides shared "
             "credit differently",
             "no_help": f"the model uses {first}, but was not shown to predict better for it",
-            "square": f"{first} counts {one} times as much as {second} by loss, and {two} times by prediction. "
-            "These do not conflict: an effect on the loss grows about as the square of one on the prediction",
+            "square": f"{first} counts {one} times as much as {second} by loss, and {two} times by "
+            "prediction. These do not conflict: an effect on the loss "
+            "grows about as the square of one on the prediction",
         }[reason.kind]
 
     def judge(self, result: Measures) -> Judgement:
@@ -184,8 +185,8 @@ class ImportanceCheck(Check[Options, Measures]):
             limits=limits,
             plain=Plain(
                 headline=headline,
-                summary=f"The weight of each input was measured in {len(result.methods)} ways. Some ask how much "
-                "it moves the estimates, others how much it improves them.",
+                summary=f"The weight of each input was measured in {len(result.methods)} ways. Some ask how "
+                "much it moves the estimates, others how much it improves them.",
                 reference=f"The same model, on up to {self.words.cases(result.rows)} set aside for testing.",
                 limits=["What would happen if you changed an input. It describes this model, not the world."],
             ),
@@ -199,8 +200,9 @@ class ImportanceCheck(Check[Options, Measures]):
             return f"The measures disagree about {self.words.names(disputed, 2)}"
         leaders = {max(values, key=values.__getitem__) for values in result.methods.values()}
         if len(leaders) == 1 and all(max(values.values()) > 0 for values in result.methods.values()):
-            return f"Every measure puts {self.words.name(leaders.pop())} first, and none clearly disputes the order"
-        return "The measures put different inputs first, but none by a clear margin"
+            leader = self.words.name(leaders.pop())
+            return f"Every measure puts {leader} first, and none clearly disputes the order"
+        return "The measures put different inputs first, but do not clearly conflict"
 
     def _reference(self, result: Measures) -> str:
         words, shapley, training = self.words, result.shapley, result.training
@@ -212,11 +214,15 @@ class ImportanceCheck(Check[Options, Measures]):
         if training:
             loss = words.number(training.base_loss)
             text += f", and of {loss} on {words.count(training.rows, 'training row')}"
-        scale = words.scale() if shapley.classes == 1 else f"mean over {shapley.classes} classes"
+        scale = (
+            f"of the predicted {words.scale()}"
+            if shapley.classes == 1
+            else f"averaged over {shapley.classes} classes"
+        )
         text += (
             f". Shapley values ({'exact' if shapley.exact else 'sampled'}, marginal rule): "
             f"{words.count(shapley.rows, 'held-out row')} against {words.count(shapley.background_rows)} "
-            f"{source} ones; {scale}{', on the margin (log-odds)' if shapley.scale == 'margin' else ''}."
+            f"{source} ones, {scale}{', on the margin (log-odds)' if shapley.scale == 'margin' else ''}."
         )
         if "coefficient" in result.methods:
             text += f" Coefficients: the spread of each input's term over the {source} rows."
@@ -230,8 +236,7 @@ class ImportanceCheck(Check[Options, Measures]):
                 code="importance-overfit",
                 severity="note",
                 features=names,
-                message=f"{self.words.names(names, 3)} {plural(names, 'helps', 'help')} at least twice as much on "
-                "the rows that the model learned from as on new ones.",
-                action="Regularize the model or refit without "
-                f"{plural(names, 'it', 'them')}, unless the two tables differ for another reason.",
+                message=f"{self.words.names(names, 3)} {plural(names, 'helps', 'help')} at least twice as "
+                "much on the rows that the model learned from as on new ones.",
+                action="Regularize the model, unless the two tables differ for another reason.",
             )

@@ -136,14 +136,15 @@ class PriorsCheck(Check[Options, Priors]):
     def judge(self, result: Priors) -> Judgement:
         words, headline = self.words, self._headline(result)
         text = (
-            f"The expectations in the spec, against the rise in {LOSS_WORDS[result.loss]} when a column is shuffled "
-            f"on {words.count(result.rows, 'held-out row')}. A surprise is significant at 5% after Holm's "
-            f"correction, and concerns at least {words.percent(self.options.min_share)} of the summed importance."
+            f"The expectations in the spec, against the rise in {LOSS_WORDS[result.loss]} when a column is "
+            f"shuffled on {words.count(result.rows, 'held-out row')}. A surprise is significant at 5% after "
+            f"Holm's correction, and concerns at least {words.percent(self.options.min_share)} of the "
+            "summed importance."
         )
         if trends := [column.trend for column in result.columns if column.trend]:
             text += (
-                f" A direction is that of the average {words.scale()} of {words.count(trends[0].rows, 'row')}, "
-                "over the middle 90% of the column."
+                f" A direction is that of the average {words.scale()} of "
+                f"{words.count(trends[0].rows, 'row')}, over the middle 90% of the column."
             )
         limits = [
             "Whether the model or the team is right, or whether the expectations were written before anyone "
@@ -156,7 +157,7 @@ class PriorsCheck(Check[Options, Priors]):
             limits=limits,
             plain=Plain(
                 headline=headline,
-                summary="The team wrote down what should matter. A surprise can point to a fault in the data.",
+                summary="The team wrote down what should matter. A surprise can point to faulty data.",
                 reference=f"How the model behaves on {words.cases(result.rows)} set aside for testing.",
                 limits=limits,
             ),
@@ -171,7 +172,8 @@ class PriorsCheck(Check[Options, Priors]):
         if not result.expectations:
             return "No expectation could be tested"
         if open_ := names("explained") + names("unclear"):
-            return f"No clear surprise, but not all is confirmed about {self.words.names(dict.fromkeys(open_), 2)}"
+            which = self.words.names(dict.fromkeys(open_), 2)
+            return f"No clear surprise, but not all is confirmed about {which}"
         return "The model behaves as the team expected"
 
     def _findings(self, result: Priors) -> Iterator[Finding]:

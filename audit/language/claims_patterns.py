@@ -29,7 +29,8 @@ _LARGER = (
 _AS = rf"(?P<times>{TIMES}) as"
 _MAINLY = any_of("most the_most mostly mainly chiefly primarily most_heavily")
 _LARGEST = any_of("most biggest largest greatest highest strongest")
-_TOP = rf"(?:single )?(?:most {_WEIGHTY}|top|strongest|leading|main|key|best|biggest|dominant|primary|number one)"
+_FIRST = any_of("top strongest leading main key best biggest dominant primary number_one")
+_TOP = rf"(?:single )?(?:most {_WEIGHTY}|{_FIRST})"
 
 LISTED = rf"\b(?:(?:in|ex)clude[sd]?|as an? {INPUT}|{_IS} (?:not )?{_AN_INPUT})\b"
 """Words that speak of what the model is given, whether or not it uses it."""

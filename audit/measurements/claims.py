@@ -15,8 +15,8 @@ from audit.measurements.study_questions import studies_of
 from audit.spec.statement import Statement
 
 UNREAD = (
-    "The rules cannot account for every word of it: it may hold a hedge, a denial, a condition, a second clause "
-    "or a name that is no column's. It was not judged."
+    "The rules cannot account for every word of it: it may hold a hedge, a denial, a condition, a second "
+    "clause or a name that is no column's. It was not judged."
 )
 AT_ODDS = "Its sentence does not read as what the spec says it means, so neither was judged."
 EFFECTS = {"up": "raises", "down": "lowers", "any": "affects", "none": "does not affect"}

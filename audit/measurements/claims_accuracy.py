@@ -58,7 +58,8 @@ def _figure(context: Context, found: performance.Metric) -> str:
     label = named.label if found.name in ("r2", "brier") else named.label[0].lower() + named.label[1:]
     if about.task == "binary" and named.form == "share" and "accuracy" not in found.name:
         label += f" for {context.words.outcome()}"
-    text = f"the model's {label} was {shown(found.value)} (likely {shown(found.low, False)} to {shown(found.high)})"
+    likely = f"likely {shown(found.low, False)} to {shown(found.high)}"
+    text = f"the model's {label} was {shown(found.value)} ({likely})"
     return text + (
         "" if found.baseline is None else f", against {shown(found.baseline)} for a constant guess"
     )

@@ -16,8 +16,8 @@ NO_STUDY = (
     "study of it."
 )
 UNMATCHED = (
-    "A study bears on it, but only a plain statement that its one treatment raises or lowers its outcome can be "
-    "set against that."
+    "A study bears on it, but only a plain statement that its one treatment raises or lowers its outcome "
+    "can be set against that."
 )
 
 
@@ -60,7 +60,7 @@ def rule(context: Context, claim: Claim, text: str, names: Names) -> Ruling:
     evidence = {
         "supported": f"{source} shows it, on average and for those whom it covers.",
         "contradicted": f"{source} shows otherwise.",
-        "unsupported": f"{source} found no clear effect, which shows neither that there is one nor that there is none.",
+        "unsupported": f"{source} found no clear effect, which does not show that there is none.",
     }[verdict]
     if assumed:
         evidence += " That rests on the study's assumptions, which no data can confirm."
@@ -99,7 +99,8 @@ def _wording(found: Estimate, phrases: Phrases) -> str:
         setting = f"If the assumptions of an observational study{who} hold{among}"
     value = found.estimate or 0
     moved = f"{phrases.moved(value)} {phrases.outcome} by {phrases.amount(abs(value))} on average"
+    moved = moved if found.detected else f"did not clearly change {phrases.outcome}"
     return (
-        f"{setting}, {phrases.change(found)} {moved if found.detected else f'did not clearly change {phrases.outcome}'} "
+        f"{setting}, {phrases.change(found)} {moved} "
         f"(likely change: {phrases.number(low, True)} to {phrases.amount(high, True)})."
     )

@@ -1,5 +1,6 @@
 """The importance measures that exist for a model, and training against held-out reliance."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -26,6 +27,7 @@ READOUT_ROWS = 5_000
 SAMPLED_ROWS = 60_000  # model rows for all cases together, where no formula gives Shapley values
 DRAWS = 8  # for each case; their noise raises a mean absolute value by about 6%
 FEWEST_CASES = 30
+MOST_SAMPLED = 120  # each sampled case is a call of the model
 MOST_CLASSES = 5
 SHORTCUT_GAIN = 2  # how many more rows a shortcut is given
 OVERFIT_RATIO = 2  # at least half of the reliance seen in training is gone on held-out rows
@@ -46,7 +48,7 @@ def mean_absolute_shapley(context: Context, options: Options, reliance: Reliance
     idle = [item.name for item in reliance.columns if not item.used]
     groups = {idle[0]: idle} if scale is None and len(idle) > 1 else {}
     budget = None if scale else 2 * DRAWS * (len(subject.features) - max(len(idle) - 1, 0))
-    most = min(options.rows, SAMPLED_ROWS // budget) if budget else options.rows
+    most = min(options.rows, SAMPLED_ROWS // budget, MOST_SAMPLED) if budget else options.rows
     cases = weighty(subject.holdout).sample(max(most // len(classes), FEWEST_CASES), seed)
     sizes, exact = np.zeros((len(cases), len(subject.features))), True
     for level in classes:
@@ -68,7 +70,9 @@ def mean_absolute_shapley(context: Context, options: Options, reliance: Reliance
     weights = cases.weights_or_ones
     mean = np.average(sizes, axis=0, weights=weights)
     variance = np.average((sizes - mean) ** 2, axis=0, weights=weights)
-    units = effective_rows(weights if cases.clusters is None else np.bincount(cases.clusters, weights))
+    units = effective_rows(
+        weights if cases.clusters is None else np.bincount(cases.clusters, weights).astype(float)
+    )
     facts = Shapley(
         rows=len(cases),
         background_rows=len(background),
@@ -117,7 +121,7 @@ def own_measures(context: Context) -> tuple[dict[str, dict[str, float]], dict[st
     """Impurity and standardized coefficients where the model has them, and otherwise why not."""
     model, rows = context.subject.require_model(), readout_rows(context)
     found, absent = {}, {}
-    readers = {
+    readers: dict[str, Callable[[], Floats]] = {
         "impurity": lambda: readouts.impurity(model, rows.frame),
         "coefficient": lambda: readouts.standardized_coefficients(model, rows.frame, rows.weights_or_ones),
     }

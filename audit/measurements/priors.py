@@ -53,6 +53,7 @@ class Expectations:
                 judged[test.kind, test.name] = min(earlier, found, key=lambda x: WORST_FIRST.index(x.outcome))
         expectations = list(judged.values())
         named = [*self.options.ranking, *(item.name for item in expectations), *self.proxies]
+        named += [item.other for item in expectations if item.other]
         columns = [self._standing(name, expectations) for name in dict.fromkeys(named)]
         return Priors(expectations=expectations, columns=columns, rows=self.held.rows, loss=self.held.loss)
 
@@ -113,8 +114,8 @@ class Expectations:
             yield _Test("ranking", item.name, item.relied_on)
             for lower in sorted(ranked[place + 1 :], key=lambda x: -x.mean):
                 message = (
-                    f"The team ranked {name(item.name)} above {name(lower.name)}, but the model relies clearly "
-                    f"more on {name(lower.name)}."
+                    f"The team ranked {name(item.name)} above {name(lower.name)}, but the model relies "
+                    f"clearly more on {name(lower.name)}."
                 )
                 chance, excuse = self._chance_of_lead(lower, item), self._excuse(item, lower)
                 yield _Test("ranking", item.name, item.low > lower.high, chance, message, lower.name, excuse)
@@ -173,8 +174,8 @@ class Expectations:
             if direct and direct.name != name:
                 item = self.items[name]
                 message = (
-                    f"{self.words.name(name)} only stands in for {self.words.name(direct.name)}, yet the model "
-                    "relies clearly more on the stand-in."
+                    f"{self.words.name(name)} only stands in for {self.words.name(direct.name)}, yet the "
+                    "model relies clearly more on the stand-in."
                 )
                 chance = self._chance_of_lead(item, direct)
                 yield _Test("proxy", name, item.high < direct.low, chance, message, direct.name)

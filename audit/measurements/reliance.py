@@ -4,20 +4,20 @@ Everything here shuffles as the `permutation` check does, so that figures can st
 """
 
 import math
-from collections.abc import Mapping, Sequence
 
 import numpy as np
 from scipy.special import stdtr, stdtrit
 
 from audit import explain
-from audit.arrays import Floats
+from audit.arrays import Floats, Ints
 from audit.checks.permutation import Importance, Options, Reliance
 from audit.context import Context, once
 from audit.errors import NotAssessed
 from audit.explain.losses import bind_loss
+from audit.explain.permutation import _draw_orders
 from audit.measurements.realism import weighty
 from audit.models import Model
-from audit.models.probes import probe
+from audit.models.probes import Probe, probe, spans
 from audit.stats.bootstrap import Estimate, estimate
 from audit.subject import Rows
 
@@ -45,21 +45,11 @@ def _options(context: Context) -> Options:
     return Options.model_validate(context.spec.checks.get("permutation"))
 
 
-def shuffle(
-    context: Context, model: Model, rows: Rows, sets: Mapping[str, Sequence[str]], repeats: int | None = None
-) -> explain.Importance:
-    options = _options(context)
-    return explain.permutation_importance(
-        model,
-        context.subject.inputs(rows),
-        context.subject.labels(rows),
-        groups={name: list(columns) for name, columns in sets.items()},
-        repeats=repeats or options.repeats,
-        orders=[np.arange(len(rows))[::-1]] if options.order == "reversed" else None,
-        seed=context.seed("permutation"),
-        weights=rows.weights,
-        clusters=rows.clusters if rows.clusters is not None and rows.clusters.any() else None,
-        level=LEVEL,
+def _orders(context: Context, rows: Rows, repeats: int) -> Ints:
+    if _options(context).order == "reversed":
+        return np.arange(len(rows))[None, ::-1]
+    return _draw_orders(
+        rows.weights_or_ones / rows.weights_or_ones.sum(), repeats, context.seed("permutation")
     )
 
 
@@ -72,7 +62,21 @@ def shuffle_within(
         max(model_rows // (len(names) * FEW_REPEATS), FEWEST_ROWS), context.seed("permutation")
     )
     repeats = min(max(model_rows // (len(names) * len(rows)), 1), most)
-    return shuffle(context, model, rows, {name: [name] for name in names}, repeats), len(rows)
+    found = explain.permutation_importance(
+        model,
+        context.subject.inputs(rows),
+        context.subject.labels(rows),
+        orders=_orders(context, rows, repeats),
+        weights=rows.weights,
+        clusters=_entities(rows),
+        level=LEVEL,
+    )
+    return found, len(rows)
+
+
+def _entities(rows: Rows) -> Ints | None:
+    """With a single entity, its rows are all there is to resample."""
+    return rows.clusters if rows.clusters is not None and rows.clusters.any() else None
 
 
 def tested_rows(context: Context) -> Rows:
@@ -99,26 +103,39 @@ def half_width(item: Importance) -> float:
 
 
 @once
+def _rises(context: Context, columns: tuple[str, ...]) -> Floats:
+    """Each row's part in the rise of the loss when these columns are shuffled."""
+    subject, rows, model = context.subject, tested_rows(context), context.subject.require_model()
+    (bound, orders), every = _shuffles(context), np.arange(len(rows))
+    loss = bind_loss(None, model, subject.labels(rows).to_numpy(), bound.predictions, None)
+    before, weights = loss.of(every, bound.predictions), rows.weights_or_ones
+    positions = [[model.features.index(name) for name in columns]]
+    received, given, exposure = np.zeros((3, len(rows)))
+    for span in spans(len(rows), len(orders) * bound.predictions.shape[1]):
+        donors, after = orders[:, span].ravel(), bound.replace(every[span], orders[:, span], positions)[0]
+        increase = weights[span] * (loss.of(every[span], after) - before[span])
+        received[span] = increase.sum(axis=0)
+        given += np.bincount(donors, increase.ravel(), len(rows))
+        exposure += np.bincount(donors, np.tile(weights[span], len(orders)), len(rows))
+    # A row sways the mean twice, as recipient and as donor.
+    return np.asarray(received + given - exposure * received.sum() / exposure.sum())
+
+
+@once
+def _shuffles(context: Context) -> tuple[Probe, Ints]:
+    """The model on the path that the `permutation` check took, and that check's row orders."""
+    rows, model, held = tested_rows(context), context.subject.require_model(), reliance(context)
+    orders = _orders(context, rows, _options(context).repeats)
+    return probe(model, rows.frame, work=orders.size * len(held.importances)), orders
+
+
+@once
 def share_of_pair(context: Context, first: tuple[str, ...], second: tuple[str, ...]) -> Estimate | None:
     """The first set's share of two sets' summed importance, with its 95% interval. None if neither has any.
 
     Both sets are shuffled in the same orders and resampled on the same rows, so their common noise cancels.
     """
-    subject, rows, model = context.subject, tested_rows(context), context.subject.require_model()
-    orders = shuffle(context, model, rows, {"first": first}).orders
-    bound, every = probe(model, rows.frame, work=2 * orders.size), np.arange(len(rows))
-    loss = bind_loss(None, model, subject.labels(rows).to_numpy(), bound.predictions, None)
-    sets = [[model.features.index(name) for name in columns] for columns in (first, second)]
-    before, weights = loss.of(every, bound.predictions), rows.weights_or_ones
-    received, given = np.zeros((2, 2, len(rows)))
-    exposure = np.zeros(len(rows))
-    for order in orders:
-        increases = weights * (loss.of(every, bound.replace(every, order[None], sets)[:, 0]) - before)
-        received += increases
-        given += [np.bincount(order, increase, len(rows)) for increase in increases]
-        exposure += np.bincount(order, weights, len(rows))
-    # A row sways the mean twice, as recipient and as donor.
-    sway = received + given - np.outer(received.sum(axis=1) / exposure.sum(), exposure)
+    rows, sway = tested_rows(context), np.array([_rises(context, first), _rises(context, second)])
 
     def share(times: Floats) -> Floats:
         totals = (times @ sway.T).clip(min=0)
@@ -128,8 +145,9 @@ def share_of_pair(context: Context, first: tuple[str, ...], second: tuple[str, .
     def void(times: Floats) -> Floats:
         return np.isnan(share(times)).astype(float)
 
-    clusters = rows.clusters if rows.clusters is not None and rows.clusters.any() else None
-    found = estimate({"share": share, "void": void}, np.ones(len(rows)), clusters, context.seed("pair"))
+    found = estimate(
+        {"share": share, "void": void}, np.ones(len(rows)), _entities(rows), context.seed("pair")
+    )
     # Where resamples often leave neither with any importance, only an exact proportion says anything.
     if "share" not in found or (found["void"].high and np.linalg.matrix_rank(sway, rtol=1e-9) > 1):
         return None

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from audit.arrays import Floats, Ints
 from audit.models.anatomy import is_a, package
@@ -49,13 +48,10 @@ def standardized_coefficients(model: Model, table: pd.DataFrame, weights: Floats
     parts = _parts(model)
     if not is_linear(parts.last):
         raise Refused("the model is not linear")
-    stored, encoded = parts.last.coef_, _encode(parts, table[model.features])
-    slopes = np.atleast_2d(stored.toarray() if sparse.issparse(stored) else stored).astype(float)
-    cells = (
-        sparse.csc_array(encoded.table)
-        if sparse.issparse(encoded.table)
-        else np.asarray(encoded.table, dtype=float)
-    )
+    encoded = _encode(parts, table[model.features])
+    stored: Any = parts.last.coef_
+    slopes = np.atleast_2d(stored.toarray() if hasattr(stored, "toarray") else stored).astype(float)
+    cells = encoded.table.tocsc() if hasattr(encoded.table, "tocsc") else np.asarray(encoded.table, float)
     spreads = np.zeros(len(model.features))
     for column in np.unique(encoded.owners[encoded.placed]):
         block = encoded.placed[encoded.owners[encoded.placed] == column]
@@ -83,7 +79,7 @@ def _encode(parts: Parts, table: pd.DataFrame) -> _Encoded:
 def _gains(last: Any) -> Floats:
     """The summed gain of the splits on each of the estimator's own columns."""
     if is_a(last, "BaseDecisionTree", "ForestClassifier", "ForestRegressor", "BaseGradientBoosting"):
-        return np.nan_to_num(np.asarray(last.feature_importances_, dtype=float))
+        return np.asarray(np.nan_to_num(last.feature_importances_), dtype=float)
     if is_a(last, "BaseHistGradientBoosting"):
         return _histogram_gains(last)
     if package(last) == "lightgbm":

@@ -27,7 +27,6 @@ checks:
       file: backgrounds.csv
       same: [queue]
       synthetic: true
-      description: Job 4 is set against the four test jobs; job 5, its double, against one job with both indices at 0.
   claims:
     statements:
       - Index 1 is four times as important as Index 2.
