@@ -16,7 +16,9 @@ POINTS = 30
 def boosted(size: Size) -> Result:
     model, frame, _ = subjects.boosted(size)
     rows = frame[: size.of(2000)]
-    ours = partial(partial_dependence, model, rows, list(rows), points=POINTS)
+    # Every column gets all its points, even a flag, for which the default grid would hold two.
+    grids = {name: np.linspace(*np.quantile(column, [0.01, 0.99]), POINTS) for name, column in rows.items()}
+    ours = partial(partial_dependence, model, rows, list(rows), grids)
     curves, table = list(ours().values()), rows.to_numpy()
 
     def scikit_curve(column: int) -> np.ndarray:

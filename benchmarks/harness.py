@@ -45,17 +45,17 @@ Row = Callable[[Size], Result]
 
 @dataclass(frozen=True)
 class Peer:
-    """`check` gets the answer and raises if it is not ours. `share` is the part of the job that `run` does."""
+    """`check` gets the answer and raises unless it is ours. `run` does `share` of the job."""
 
     run: Callable[[], Any]
     check: Callable[[Any], None]
     share: float = 1.0
 
 
-def timed(call: Callable[[], Any]) -> tuple[Any, float]:
-    """The answer, and the best wall-clock time of up to three runs."""
+def timed(call: Callable[[], Any], runs: int = RUNS) -> tuple[Any, float]:
+    """The answer, and the best wall-clock time of up to `runs` runs."""
     times: list[float] = []
-    while len(times) < RUNS and sum(times) < PATIENCE:
+    while len(times) < runs and sum(times) < PATIENCE:
         # Peers print progress bars.
         with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()):
             start = time.perf_counter()
@@ -65,7 +65,7 @@ def timed(call: Callable[[], Any]) -> tuple[Any, float]:
 
 
 def race(job: str, target: float, ours: Callable[[], Any], peers: Mapping[str, Peer]) -> Result:
-    """Time ours, which the caller has run once already, against the fastest peer. No time counts unchecked."""
+    """Time ours, which the caller has run once, against the fastest peer. No time counts unchecked."""
     times = {}
     for name, peer in peers.items():
         answer, seconds = timed(peer.run)

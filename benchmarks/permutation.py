@@ -18,7 +18,7 @@ REPEATS = 10
 
 
 def scikit_orders(rows: int, repeats: int, seed: int = 0) -> np.ndarray:
-    """The row orders that scikit-learn draws. It shuffles a shuffled index, and the shuffled column by that."""
+    """The orders that scikit-learn draws. It shuffles a shuffled index, and the shuffled column by that."""
     random = np.random.RandomState(np.random.RandomState(seed).randint(np.iinfo(np.int32).max + 1))
     index, orders = np.arange(rows), [np.arange(rows)]
     for _ in range(repeats):

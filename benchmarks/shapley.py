@@ -1,23 +1,39 @@
 """Exact marginal Shapley values of trees."""
 
+from copy import copy, deepcopy
+from functools import partial
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from audit.explain import shap_values
 from benchmarks import subjects
 from benchmarks.harness import Peer, Result, Size, agrees_with, race
 
-# Both peers round thresholds, and send the odd row down another branch than the model does.
+# woodelf rounds thresholds, and sends the odd row down another branch than the model does.
 TOLERANCE, OUTLIERS = 1e-4, 0.01
 
 
-def _shap(model: Any, cases: pd.DataFrame, background: pd.DataFrame) -> Any:
+def _shap(model: Any, cases: pd.DataFrame, background: pd.DataFrame, ours: Any, few: int) -> dict[str, Peer]:
+    """Its cost is linear in the cases, so a few are timed. Reading the trees is left out, in its favour."""
     import shap
 
     every_row = shap.maskers.Independent(background.to_numpy(), max_samples=len(background))
     explainer = shap.TreeExplainer(model, every_row, feature_perturbation="interventional")
-    return explainer.shap_values(cases.to_numpy(), check_additivity=False)
+    run = partial(explainer.shap_values, cases[:few].to_numpy(), check_additivity=False)
+    check = agrees_with(ours[:few], TOLERANCE, OUTLIERS)
+    return {f"shap, timed on {few} rows": Peer(run, check, few / len(cases))}
+
+
+def _with_single_thresholds(forest: Any) -> Any:
+    """The same forest, its thresholds rounded down to float32. shap's own rounding misroutes ties."""
+    forest = deepcopy(forest)
+    for tree in forest.estimators_:
+        exact = tree.tree_.threshold
+        nearest = exact.astype(np.float32)
+        exact[:] = np.where(nearest > exact, np.nextafter(nearest, np.float32(-np.inf)), nearest)
+    return forest
 
 
 def _woodelf(model: Any, cases: pd.DataFrame, background: pd.DataFrame) -> Any:
@@ -40,15 +56,11 @@ def _race(
 
 def boosted(size: Size) -> Result:
     model, cases, _ = subjects.boosted(size)
-    background, few = cases[-size.of(1000) :], 20
+    background = cases[-size.of(1000) :]
     ours = shap_values(model, cases, background).values
     peers = {
         "woodelf": Peer(lambda: _woodelf(model, cases, background), agrees_with(ours, TOLERANCE, OUTLIERS)),
-        f"shap, timed on {few} rows": Peer(
-            lambda: _shap(model, cases[:few], background),
-            agrees_with(ours[:few], TOLERANCE, OUTLIERS),
-            few / len(cases),
-        ),
+        **_shap(model, cases, background, ours, 20),
     }
     return _race("boosted trees", 10, model, cases, background, peers)
 
@@ -57,7 +69,15 @@ def forest(size: Size) -> Result:
     model, frame, _ = subjects.forest(size)
     cases, background = frame[: size.of(500)], frame[-100:]
     ours = shap_values(model, cases, background).values
-    peers = {"shap": Peer(lambda: _shap(model, cases, background), agrees_with(ours, TOLERANCE, OUTLIERS))}
+    same = _with_single_thresholds(model)
+    first = copy(same)
+    first.estimators_, first.n_estimators = same.estimators_[:1], 1
+    peers = _shap(same, cases, background, ours, size.of(50))
+    peers["woodelf, timed on one tree"] = Peer(
+        lambda: _woodelf(first, cases, background),
+        agrees_with(shap_values(first, cases, background).values, TOLERANCE, OUTLIERS),
+        1 / model.n_estimators,
+    )
     return _race("full-depth forest", 3, model, cases, background, peers)
 
 

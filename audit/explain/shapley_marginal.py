@@ -49,10 +49,11 @@ def marginal(game: Game) -> Estimate:
 
 def values_from_worth(worth: Floats) -> Floats:
     """Shapley values (games, players) from the worth of every coalition (games, 2 ** players)."""
-    numbers, players = np.arange(worth.shape[1]), worth.shape[1].bit_length() - 1
-    values = np.empty((len(worth), players))
+    games, players = len(worth), worth.shape[1].bit_length() - 1
+    by_size = 1 / (players * comb(players - 1, np.arange(players)))
+    chance = by_size[np.bitwise_count(np.arange(worth.shape[1] // 2))]  # of each coalition of the others
+    values = np.empty((games, players))
     for player in range(players):
-        without = numbers[numbers >> player & 1 == 0]
-        chance = 1 / (players * comb(players - 1, np.bitwise_count(without)))
-        values[:, player] = ((worth[:, without | 1 << player] - worth[:, without]) * chance).sum(axis=1)
+        halves = worth.reshape(games, -1, 2, 1 << player)
+        values[:, player] = ((halves[:, :, 1] - halves[:, :, 0]).reshape(games, -1) * chance).sum(axis=1)
     return values

@@ -85,7 +85,7 @@ def test_both_tree_kernels_equal_brute_force(seed, rows, forest, even):
     players = [["x0", "x2"], ["x1"], ["x3"], ["x4"]]
     wanted = brute_force_shapley(native.predict, table[:3], table[-rows:], weights, players)
     bound = probe(as_model(native, sample=table), table, work=np.inf, target=0)
-    for tabulate, copies in ((False, 1), (True, 1), (True, 400)):
+    for tabulate, copies in ((False, 1), (False, 400), (True, 1), (True, 400)):
         with pytest.MonkeyPatch.context() as patch:
             patch.setattr(
                 tree_shapley,
@@ -165,7 +165,7 @@ def test_sampled_values_add_up_keep_the_budget_and_state_their_error(budget, wei
     assert found.model_rows.max() <= budget
     assert sum(counted) == found.model_rows.sum() + len(table)
     gaps = ((found.values - exact.values) / found.standard_errors).to_numpy()
-    # Without two draws for each background row the stated error is cautious, since it counts their spread too.
+    # Without two draws for each background row, the stated error counts their spread too, and is cautious.
     assert (0.8 if budget > 3300 else 0.1) < np.sqrt(np.mean(gaps**2)) < 1.3
 
 
@@ -209,6 +209,20 @@ def test_a_boosted_probability_is_sampled_through_its_trees_as_through_the_model
     assert margin.exact
     np.testing.assert_allclose(margin.predictions, model.predict(table[:2], output_margin=True), atol=1e-5)
     assert_adds_up(margin, margin.predictions)
+
+
+def test_a_boosted_probability_is_exact_where_listing_coalitions_costs_no_more_than_sampling():
+    table = normal(300, 11)
+    model = xgboost.XGBClassifier(n_estimators=30, n_jobs=1).fit(table, curved(table) > 0)
+    fast = shap_values(model, table[:2], table[-20:], budget=2000)
+    slow = shap_values(lambda rows: model.predict_proba(rows), table[:2], table[-20:])
+    assert (fast.exact, fast.model_rows.max(), slow.exact, slow.model_rows.max()) == (
+        True,
+        0,
+        True,
+        2046 * 20,
+    )
+    np.testing.assert_allclose(fast.values, slow.values, atol=1e-6)
 
 
 def test_levels_are_matched_by_name_between_cases_and_background():

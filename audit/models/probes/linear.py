@@ -55,6 +55,13 @@ class LinearProbe(Shortcut):
             changed += own
         return self.link(raw, self.target)
 
+    def chain(self, rows: Ints, donors: Ints, turns: Ints, steps: int) -> Floats:
+        jumps, chains = np.zeros((len(rows), steps + 1, self.raw.shape[1])), np.arange(len(rows))
+        jumps[:, 0] = self.raw[rows]
+        for terms, turn in zip(self._terms, turns.T, strict=True):
+            jumps[chains, turn + 1] += terms.take(donors, axis=0) - terms.take(rows, axis=0)
+        return self.link(jumps.cumsum(axis=1), self.target)
+
     def shapley(self, cases: Ints, background: Ints, weights: Floats, players: Ints) -> Floats | None:
         if (line := self.link.line(self.target)) is None:
             return None

@@ -64,6 +64,6 @@ def _worth_tabulating(trees: Arrays, players: Ints, cases: int, rows: int) -> Bo
     # Rows bunch in few patterns, and mixes in few leaves: far fewer than could occur.
     patterns = np.minimum(2.0**slots, [[2 * cases**0.8], [2 * rows**0.8]])
     tabulating = leaves @ (100 + 2 * rows + cases * (1 + slots / 3) + patterns.prod(axis=0))
-    pairing = cases * rows * 3 * (leaves @ 0.65**slots)
+    pairing = cases * rows * 2 * (leaves @ 0.65**slots)
     worth: Bools = ((tabulating < pairing) | (tabulating.sum() < BRIEF)) & (leaves[:, -1] == 0)
     return worth

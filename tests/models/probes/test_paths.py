@@ -11,12 +11,15 @@ import pytest
 import xgboost
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from sklearn.compose import make_column_transformer
 from sklearn.ensemble import HistGradientBoostingRegressor, RandomForestRegressor
+from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import Ridge
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import FunctionTransformer
-from sklearn.tree import DecisionTreeRegressor
+from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.preprocessing import FunctionTransformer, StandardScaler
+from sklearn.svm import SVR
 
+from audit.explain.shapley_marginal import values_from_worth
 from audit.models import as_model
 from audit.models.probes import choice, probe, stack
 from tests.explain.oracles import brute_force_shapley
@@ -70,6 +73,10 @@ def assert_answers_as_the_model(bound, model, table, random, scale="prediction",
     wanted = by_hand(model, table, rows[row], donors[turn, row], member[which], scale)
     assert_close(bound.replace(rows, donors, sets).reshape(wanted.shape), wanted, model)
 
+    shared = np.broadcast_to(donors[:, :1], donors.shape)  # as the points of a grid are
+    wanted = by_hand(model, table, rows[row], shared[turn, row], member[which], scale)
+    assert_close(bound.replace(rows, shared, sets).reshape(wanted.shape), wanted, model)
+
     turns = random.integers(4, size=(count, columns))
     row, link = np.indices((count, 5)).reshape(2, -1)
     wanted = by_hand(model, table, rows[row], donors[0, row], turns[row] < link[:, None], scale)
@@ -99,6 +106,17 @@ def test_exact_shapley_values_equal_brute_force(path, name):
             weights,
         )
         assert_close(bound.shapley(cases, background, weights, np.arange(table.shape[1])), wanted, model)
+
+
+@pytest.mark.parametrize(("path", "name"), CASES)
+def test_every_coalition_gives_the_shapley_values_of_the_prediction(path, name):
+    model, table = fitted(path, name)
+    weights = np.array([0.5, 0.2, 0.3])
+    worth = probe(model, table, work=LARGE, target=0).worth(
+        np.arange(2), np.arange(2, 5), weights, np.arange(table.shape[1])
+    )
+    wanted = brute_force_shapley(lambda frame: model.predict(frame)[:, 0], table[:2], table[2:5], weights)
+    assert_close(values_from_worth(worth), wanted, model)
 
 
 @pytest.mark.parametrize("name", ["xgboost", "catboost, three classes"])
@@ -133,10 +151,10 @@ def test_random_trees_on_random_tables(seed, columns, distinct, replacements, ki
     assert_answers_as_the_model(bound, model, table, random, replacements=replacements)
 
 
-@pytest.mark.parametrize("kind", [DecisionTreeRegressor, HistGradientBoostingRegressor, xgboost.XGBRegressor])
-def test_values_at_and_beside_a_threshold_go_where_the_model_sends_them(kind):
+@pytest.mark.parametrize("family", zoo.FAMILIES)
+def test_values_at_and_beside_a_threshold_go_where_the_model_sends_them(family):
     train = pd.DataFrame({"x": np.repeat([0.1, 0.3], 30)})
-    native = kind().fit(train, train.x * 1e11)
+    native = zoo.FAMILIES[family](False, 2).fit(train, train.x * 1e11)
     edges = np.array(
         [0.1, 0.2, 0.3, np.float32(0.2), np.float32(0.3), (np.float32(0.1) + np.float32(0.3)) / 2]
     )
@@ -172,6 +190,28 @@ def test_a_step_that_mixes_columns_on_rare_rows_is_not_taken_for_an_encoder():
     bound = probe(model, table, work=LARGE)
     assert bound.path.name == "general"
     assert "FunctionTransformer" in bound.path.text
+
+
+def test_free_text_of_very_uneven_length_is_swapped_as_one_column():
+    words = [f"word{number}" for number in range(200)]
+    table = pd.DataFrame({"note": [" ".join(words), *words[:59]], "size": np.arange(60.0)})
+    encoder = make_column_transformer((TfidfVectorizer(), "note"), remainder="passthrough")
+    native = make_pipeline(encoder, SVR()).fit(table, np.arange(60) % 7)
+    model = as_model(native, sample=table)
+    bound = probe(model, table, work=LARGE)
+    assert bound.path.name == "pipeline"
+    assert_answers_as_the_model(bound, model, table, np.random.default_rng(0), replacements=20)
+
+
+def test_a_pipeline_with_a_rule_of_its_own_for_one_row_is_not_taken_apart():
+    class Ruled(Pipeline):
+        def predict(self, rows):
+            return super().predict(rows) + ((rows.a == 77) & (rows.b == 77))
+
+    table = pd.DataFrame({"a": np.arange(5000.0), "b": np.arange(5000.0)})
+    native = Ruled([("scale", StandardScaler()), ("line", Ridge())]).fit(table, table.a)
+    path = probe(as_model(native, sample=table), table, work=LARGE).path
+    assert (path.name, "did not reproduce" in path.text) == ("general", True)
 
 
 def test_trees_that_point_outside_themselves_never_reach_a_kernel():

@@ -133,6 +133,47 @@ def forest(kind, outcome):
     return fit(lambda: kind(n_estimators=4, random_state=0), outcome, NUMBERS)
 
 
+def family(regressor, classifier, **options):
+    return lambda classifies, depth: (classifier if classifies else regressor)(
+        max_depth=depth, **options, random_state=0
+    )
+
+
+FAMILIES = {
+    "tree": family(tree.DecisionTreeRegressor, tree.DecisionTreeClassifier),
+    "forest": family(ensemble.RandomForestRegressor, ensemble.RandomForestClassifier, n_estimators=3),
+    "extra trees": family(ensemble.ExtraTreesRegressor, ensemble.ExtraTreesClassifier, n_estimators=3),
+    "boosting": family(
+        ensemble.GradientBoostingRegressor, ensemble.GradientBoostingClassifier, n_estimators=3
+    ),
+    "histogram": family(
+        ensemble.HistGradientBoostingRegressor,
+        ensemble.HistGradientBoostingClassifier,
+        max_iter=3,
+        min_samples_leaf=3,
+    ),
+    "xgboost": family(
+        xgboost.XGBRegressor, xgboost.XGBClassifier, n_estimators=3, enable_categorical=True, n_jobs=1
+    ),
+    "lightgbm": family(
+        lightgbm.LGBMRegressor,
+        lightgbm.LGBMClassifier,
+        n_estimators=3,
+        min_child_samples=3,
+        min_data_per_group=3,
+        verbose=-1,
+        n_jobs=1,
+    ),
+    "catboost": family(
+        catboost.CatBoostRegressor,
+        catboost.CatBoostClassifier,
+        iterations=3,
+        max_ctr_complexity=1,
+        verbose=0,
+        allow_writing_files=False,
+        thread_count=1,
+    ),
+}
 TREES = {
     "tree": fit(lambda: tree.DecisionTreeRegressor(random_state=0), "value", NUMBERS),
     "tree without a split": fit(lambda: tree.DecisionTreeRegressor(min_samples_split=999), "value", NUMBERS),

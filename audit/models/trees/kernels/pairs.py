@@ -1,7 +1,8 @@
 """Shapley values of deep trees: visit only the leaves that some mix of a case and a row reaches.
 
-Background rows walk together until they disagree. A player's part is how far the running sum of
-gains, or of losses, moves while the player is on the trail.
+A block of cases and a group of background rows go down a tree together. Each row keeps a trail of the
+players on which it has missed, and each case keeps, as bits, the background rows that have not missed on
+one of its own. A case with no such row left drops out.
 """
 
 from typing import Any
@@ -10,11 +11,11 @@ import numpy as np
 
 from audit.arrays import Floats, Ints
 from audit.models.trees.ensemble import FLAG_BITS, Arrays, Codes
-from audit.models.trees.kernels.machine import count_bits, inlined, kernel, lowest_bit
-from audit.models.trees.kernels.steps import ZERO, fields, pick, way_of
+from audit.models.trees.kernels.machine import inlined, kernel, lowest_bit
+from audit.models.trees.kernels.steps import ZERO, fields, pick, put, way_of
 
-FREE, KNOWN, UNKNOWN = np.arange(3)
-TOGETHER = 63  # background rows in one walk, as the bits of a signed number
+TOGETHER = 63  # background rows in a group, as the bits of a signed number
+BLOCK = 512  # cases whose trails stay in the cache
 
 
 def by_pairs(
@@ -26,16 +27,15 @@ def by_pairs(
     shares: Floats,
     values: Floats,
 ) -> None:
+    block = min(BLOCK, values.shape[1])
     _by_pairs(
         trees,
-        *(leaves, codes, weights, players, shares, values, bool(weights.min() == weights.max())),
-        np.empty((2 * trees.depth + 3, 6), np.int64),
-        np.empty((trees.sizes.max(), 2), np.int64),
-        np.empty(trees.depth + 1, np.int64),
-        np.zeros(len(values), np.uint8),
-        np.zeros(3),
-        np.zeros(len(values)),
-        np.empty(len(codes), np.uint32),
+        *(leaves, codes, weights, players, shares, values),
+        np.empty((trees.depth + 2, 4), np.int64),
+        np.empty((trees.depth + 1, block + 1, 3), np.int64),
+        np.zeros((trees.depth + 1, TOGETHER), np.uint32),
+        np.zeros((TOGETHER + block, len(shares)), np.uint32),
+        np.zeros((len(values), TOGETHER + block), np.uint32),
     )
 
 
@@ -48,93 +48,93 @@ def _by_pairs(
     players: Ints,
     shares: Floats,
     values: Floats,
-    even: bool,
     stack: Ints,
-    routes: Ints,  # for each split: the background rows that have been routed there, and those that go left
-    trail: Ints,
-    side: Any,
-    sums: Floats,
-    parts: Floats,
-    own: Codes,
+    cases: Ints,  # for each level: a case's number in the block, its trail's length, its background rows
+    lengths: Codes,  # for each level: the length of each background row's trail
+    trails: Codes,  # the background rows', then the cases'
+    places: Codes,  # where a player last stood on each trail
 ) -> None:
-    splits, sets, cases = trees.splits, trees.sets, values.shape[1]
+    splits, sets, block = trees.splits, trees.sets, cases.shape[1] - 1
     for tree in range(len(trees.roots)):
-        root = trees.roots[tree]
-        for first in range(0, len(weights), TOGETHER):
-            for split in range(trees.sizes[tree]):
-                routes[split, 0] = routes[split, 1] = 0
-            for case in range(cases):
-                for feature in range(len(own)):
-                    own[feature] = codes[feature, len(weights) + case]
-                sums[KNOWN] = sums[UNKNOWN] = 0
-                node, rows = root, (1 << min(TOGETHER, len(weights) - first)) - 1
-                top = length = known = ZERO
+        for start in range(0, values.shape[1], block):
+            for first in range(0, len(weights), TOGETHER):
+                count, group = min(block, values.shape[1] - start), min(TOGETHER, len(weights) - first)
+                for case in range(count):
+                    cases[0, case, 0], cases[0, case, 1], cases[0, case, 2] = case, 0, (1 << group) - 1
+                node, level, rows, top = trees.roots[tree], ZERO, (1 << group) - 1, ZERO
                 while True:
-                    while node < len(splits):
-                        test, limit, left, right = fields(splits, node)
-                        feature, at = test >> FLAG_BITS, np.uint64(node - root)
-                        way = way_of(sets, test, limit, own[feature])
-                        node = pick(way, left, right)
-                        player = np.uint64(players[feature])
-                        if side[player] == KNOWN:
-                            continue
-                        new = rows & ~routes[at, 0]
-                        routes[at, 0] |= new
-                        while new:
-                            bit = lowest_bit(new)
-                            routes[at, 1] |= way_of(sets, test, limit, codes[feature, first + bit]) & 1 << bit
-                            new &= new - 1
-                        astray = rows & (routes[at, 1] ^ way)
-                        if not astray:
-                            continue
-                        other, rows = left ^ right ^ node, rows ^ astray
-                        if side[player] == UNKNOWN:
-                            _push(stack, top, other, astray, length, known, player, FREE)
-                            top += 1
-                        else:
-                            _push(stack, top, other, astray, length, known, player, UNKNOWN)
-                            _push(stack, top + 1, node, astray, length, known + 1, player, KNOWN)
-                            top += 2
-                        if not rows:
+                    if count and node < len(splits):
+                        put(stack, top, node, level, count, rows)
+                        top, side = top + 1, ZERO - 1
+                    else:
+                        if count:
+                            leaf, ours = leaves[node - len(splits)], cases[level, :count]
+                            _pay(ours, lengths[level], trails, weights[first:], shares, leaf, values, start)
+                        if not top:
                             break
-                    if rows:
-                        weight = weights[0] * count_bits(rows) if even else _weigh(weights, first, rows)
-                        weight *= leaves[np.uint64(node - len(splits))]
-                        sums[KNOWN] += weight * shares[np.uint64(known), np.uint64(length - known)]
-                        sums[UNKNOWN] -= weight * shares[np.uint64(length - known), np.uint64(known)]
-                    top -= 1
-                    at = np.uint64(max(top, 0))
-                    node, rows, shorter = stack[at, 0], stack[at, 1], stack[at, 2]
-                    known, moved, role = stack[at, 3], stack[at, 4], stack[at, 5]
-                    while length > (shorter if top >= 0 else 0):
-                        length -= 1
-                        player = np.uint64(trail[np.uint64(length)])
-                        parts[player] += sums[side[player]]
-                        side[player] = FREE
-                    if top < 0:
-                        break
-                    if role != FREE:
-                        trail[np.uint64(length)], side[np.uint64(moved)] = moved, role
-                        parts[np.uint64(moved)] -= sums[np.uint64(role)]
-                        length += 1
-                for each in range(len(parts)):
-                    values[each, case] += parts[each]
-                    parts[each] = 0
+                        top, side = top - 1, ZERO
+                        node, level, count, rows = fields(stack, top)
+
+                    test, limit, left, right = fields(splits, node)
+                    column, player = codes[test >> FLAG_BITS], players[test >> FLAG_BITS]
+                    own, place, barred = column[len(weights) + start :], places[player], ZERO
+                    while rows:
+                        row = lowest_bit(rows)
+                        astray = way_of(sets, test, limit, column[np.uint64(first + row)]) ^ side
+                        missed, lengths[level + 1, row] = _note(
+                            trails, place, row, np.int64(lengths[level, row]), player, astray
+                        )
+                        barred |= missed & 1 << row
+                        rows &= rows - 1
+                    above, below, kept = cases[level], cases[level + 1], np.uint64(0)
+                    for index in range(count):
+                        case = above[index, 0]
+                        astray = way_of(sets, test, limit, own[np.uint64(case)]) ^ side
+                        missed, length = _note(
+                            trails, place, TOGETHER + case, above[index, 1], player, astray
+                        )
+                        partners = above[index, 2] & ~(barred & missed)
+                        below[kept, 0], below[kept, 1], below[kept, 2] = case, length, partners
+                        kept += np.uint64(partners != 0)
+                        rows |= partners
+                    node, level, count = pick(side, left, right), level + 1, np.int64(kept)
 
 
 @inlined
-def _push(
-    stack: Ints, top: Any, node: int, rows: int, length: Any, known: Any, player: Any, role: Any
+def _note(trails: Codes, place: Codes, row: int, length: Any, player: int, astray: int) -> tuple[Any, Any]:
+    """All ones if the row has missed on this player, here or before; and its trail's new length.
+
+    A trail beyond its length is scrap, so nothing needs undoing on the way back up.
+    """
+    at = np.uint64(row)
+    last = np.int64(place[at])
+    before = -np.int64((last < length) & (trails[at, np.uint64(last)] == player))
+    trails[at, np.uint64(length)], place[at] = player, pick(before, last, length)
+    return before | astray, length - (astray & ~before)
+
+
+@inlined
+def _pay(
+    cases: Ints,
+    lengths: Codes,
+    trails: Codes,
+    weights: Floats,
+    shares: Floats,
+    leaf: Any,
+    values: Floats,
+    start: int,
 ) -> None:
-    at = np.uint64(top)
-    stack[at, 0], stack[at, 1], stack[at, 2] = node, rows, length
-    stack[at, 3], stack[at, 4], stack[at, 5] = known, player, role
-
-
-@inlined
-def _weigh(weights: Floats, first: int, rows: int) -> float:
-    total = 0.0
-    while rows:
-        total += weights[first + lowest_bit(rows)]
-        rows &= rows - 1
-    return total
+    """Share out one leaf, for each pair that reaches it."""
+    for index in range(len(cases)):
+        case, unknown, rows, loss = cases[index, 0], np.uint64(cases[index, 1]), cases[index, 2], 0.0
+        column = np.uint64(start + case)
+        while rows:
+            row = np.uint64(lowest_bit(rows))
+            known, weight = lengths[row], weights[row] * leaf
+            loss += weight * shares[unknown, known]
+            gain = weight * shares[known, unknown]
+            for step in range(known):
+                values[trails[row, step], column] += gain
+            rows &= rows - 1
+        for step in range(unknown):
+            values[trails[np.uint64(TOGETHER + case), step], column] -= loss
