@@ -25,7 +25,7 @@ TARGET = 10
 
 
 def audited(folder: Path, size: Size) -> tuple[Any, pd.DataFrame, pd.DataFrame]:
-    """Leave a finished audit and a file of cases in the folder. Gives the model, the background and the cases."""
+    """Leave a finished audit and its cases in the folder. Gives the model, background and cases."""
     model, rows, y = boosted(size)
     count = size.of(BACKGROUND)
     background, cases = rows[:count], rows[count : count + size.of(LETTERS)]

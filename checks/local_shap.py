@@ -40,8 +40,10 @@ class Options(Keys):
     cases: Annotated[Many[Text], Field(min_length=1, max_length=limits.CASES)] | CasesFile | None = None
     """Ids of held-out rows, or {file: FILE}. The default is a low, a typical and a high estimate."""
     background: Background = Background()
+    other_background: Background | None = None
+    """The one against which the reasons are tested. By default it is chosen to differ from `background`."""
     rule: AnyCase[Rule] = "marginal"
-    """How inputs that are not yet known are filled in: from any background row, or as the known ones imply."""
+    """How unknown inputs are filled in: from any background row, or as the known ones imply."""
     reasons: int = Field(4, ge=1, le=8)
     """How many reasons a letter names; the rest become one bar."""
     together: Annotated[StrictBool | Many[Text], BeforeValidator(flag)] = False
@@ -59,6 +61,7 @@ class LocalShapCheck(Check[Options, Explanations]):
     @classmethod
     def columns(cls, options: Options, spec: Spec) -> Iterable[Column]:
         names = (*options.background.same, *options.background.where)
+        names += tuple(options.other_background.where) if options.other_background else ()
         return [Column(name, wanted_by="checks.local_shap.background") for name in names]
 
     def prepare(self) -> None:
@@ -75,10 +78,15 @@ class LocalShapCheck(Check[Options, Explanations]):
         for case, key in zip(self.cases.ids, self.backgrounds.keys(self.cases.frame), strict=True):
             if shortage := self.backgrounds.shortage(key):
                 raise self._too_few(f"The case '{case}' can have no letter: {shortage}.")
+        if (other := self.options.other_background) and other.same:
+            cause = "It is one set of rows for every case, so it takes no `same`."
+            raise InputError(self.place("other_background", "same"), cause, "Use `where`.")
+        self.other = self.backgrounds.other(other)
 
     def _too_few(self, cause: str) -> InputError:
-        remedy = "Widen the background, or set synthetic: true if its rows are made up."
-        return InputError(self.place("background"), cause, remedy)
+        from audit.measurements.backgrounds import WIDEN
+
+        return InputError(self.place("background"), cause, WIDEN)
 
     def _cases(self) -> "Rows":
         import numpy as np
@@ -112,7 +120,7 @@ class LocalShapCheck(Check[Options, Explanations]):
         return self.spec.groups if together else {}
 
     def measure(self) -> Explanations:
-        from audit.measurements.reasons import Explainer, explain_cases, off_data_share
+        from audit.measurements.reasons import Explainer, explain_cases, off_data_share, well_tested
 
         options, background = self.options, self.options.background
         method = Method(
@@ -122,7 +130,7 @@ class LocalShapCheck(Check[Options, Explanations]):
             same=background.same,
             synthetic=background.synthetic,
         )
-        explainer = Explainer.of(self.backgrounds, method)
+        explainer = Explainer.of(self.context, method, self.other)
         cases = explain_cases(self.cases, self.backgrounds, explainer)
         return Explanations(
             **dict(method),
@@ -133,6 +141,7 @@ class LocalShapCheck(Check[Options, Explanations]):
             background_from=self.backgrounds.source,
             description=background.description,
             other_background=explainer.other and explainer.other.description,
+            well_tested=well_tested(self.context),
             off_data_share=off_data_share(self.cases, self.backgrounds, method),
         )
 
@@ -196,17 +205,18 @@ class LocalShapCheck(Check[Options, Explanations]):
         from audit.measurements.realism import realism, yardstick
 
         if result.off_data_share is not None:
+            share = self.words.percent(result.off_data_share)
             yield (
-                f"How the model treats real {self.words.many} alone: {self.words.percent(result.off_data_share)} "
-                "of the rows that the marginal rule constructs are unlike any real row. "
+                f"How the model treats real {self.words.many} alone: {share} of the rows that the marginal "
+                "rule constructs are unlike any real row. "
                 + yardstick(self.words, realism(self.context).usual)
             )
         if errors := [
             c.other_rule.largest_error for c in result.cases if c.other_rule.estimator == REGRESSION
         ]:
             yield (
-                f"Exact conditional values: those beside are estimated by {REGRESSION}, with standard errors "
+                f"Exact conditional values: those in the table are estimated by {REGRESSION}, with standard errors "
                 f"up to {self.words.number(max(errors), 2)}. A difference within that doubt is not counted."
             )
         elif any(case.estimator == REGRESSION for case in result.cases):
-            yield "All of the error: the estimate is also biased where related inputs interact."
+            yield "Their whole error: the regression is also biased where related inputs interact."

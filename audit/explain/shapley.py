@@ -145,7 +145,7 @@ def conditional_rule(
             values=pd.DataFrame(values, index, names),
             standard_errors=pd.DataFrame(errors, index, names),
             exact=bool(matched.all()),
-            estimators=pd.Series(np.where(matched, "matching", REGRESSION), index),
+            estimators=pd.Series(["matching" if one else REGRESSION for one in matched], index),
         )
 
     return conditional

@@ -72,7 +72,7 @@ class Regression:
         size = int(players.max()) + 1
         # Bends that neither the model nor another column follows would only add noise.
         bent = _linked(covariance, rows, np.where(straight, -1, owners), np.where(straight, owners, -1), size)
-        needed |= bent.any(axis=1)[owners]
+        needed |= bent[owners].any(axis=1)
         owners = np.where(needed, owners, -1)
         links = _linked(covariance, rows, owners, owners, size)
         _, families = connected_components(links, directed=False)
@@ -120,7 +120,7 @@ def _shifts(
 ) -> Floats:
     """For players that depend on each other. A random half of the rows errs about as much as all rows do."""
     size, whole = int(owners.max()) + 1, _covariance(design, weights)
-    on_all, on_half = [], []
+    on_all, on_half = list[Floats](), list[Floats]()
     for _ in range(REPLICATES):
         if size <= FEW_PLAYERS:
             turns = np.array(list(permutations(range(size))))
@@ -135,7 +135,7 @@ def _shifts(
     marginal = (owners == np.arange(size)[:, None]) * slopes
     of_rows = (np.array(on_half) - on_all) / np.sqrt(REPLICATES)
     of_orders = (np.array(on_all) - mean) / np.sqrt(REPLICATES * (REPLICATES - 1))
-    # What one player's terms shift is shrunk by the part of it that is noise (James-Stein). It still sums to 0.
+    # What one player's terms shift loses its share of noise (James-Stein), and still sums to 0.
     noise = np.bincount(owners, np.square(of_rows).sum(axis=(0, 1)))
     seen = np.bincount(owners, np.square(mean - marginal).sum(axis=0))
     trusted = 1 - np.divide(noise, seen, out=np.ones(len(seen)), where=seen > noise)
@@ -145,7 +145,8 @@ def _shifts(
 def _covariance(design: Floats, weights: Floats) -> Floats:
     shares = weights / weights.sum()
     centred = design - shares @ design
-    return centred.T @ (centred * shares[:, None]) + RIDGE * np.eye(design.shape[1])
+    covariance: Floats = centred.T @ (centred * shares[:, None])
+    return covariance + RIDGE * np.eye(design.shape[1])
 
 
 def _gains(covariance: Floats, slopes: Floats, owners: Ints, turns: Ints) -> Floats:

@@ -7,6 +7,7 @@ from audit.arrays import Floats
 
 BENDS = np.array([0.1, 0.3, 0.5, 0.7, 0.9])  # the quantiles at which a number's line may bend
 ROWS_OF_A_TERM = 20  # a rarer level has no term of its own, unless the background is small too
+_NUMERIC_OBJECTS = ("boolean", "integer", "floating", "mixed-integer-float")
 
 
 class Terms:
@@ -53,14 +54,14 @@ class Terms:
 def _numbers(column: pd.Series) -> Floats | None:
     if pd.api.types.is_datetime64_any_dtype(column):
         column = (column - pd.Timestamp(0, tz=column.dt.tz)).dt.total_seconds()
-    if pd.api.types.is_numeric_dtype(column) or pd.api.types.infer_dtype(column) == "boolean":
+    if pd.api.types.is_numeric_dtype(column) or pd.api.types.infer_dtype(column) in _NUMERIC_OBJECTS:
         return column.to_numpy(dtype=float, na_value=np.nan)
     return None
 
 
 def _orthonormal(raw: Floats) -> tuple[Floats, list[int]]:
     """Gram-Schmidt: the matrix that turns the columns into orthonormal ones, and which of them it kept."""
-    turn, kept = np.empty((raw.shape[1], 0)), []
+    turn, kept = np.empty((raw.shape[1], 0)), list[int]()
     for index, column in enumerate(raw.T):
         direction = np.eye(raw.shape[1])[index] - turn @ (turn.T @ (raw.T @ column))
         length = np.linalg.norm(raw @ direction)

@@ -57,12 +57,10 @@ def take_up(results: Results, plan: Plan, reader: Reader, trust_code: bool) -> A
     what_if = options.get("what_if") if "what_if" in reader.checks and results.checks["what_if"].ran else None
     assert what_if is None or isinstance(what_if, WhatIfOptions)
     if what_if:
-        what_ifs(
-            context, check.cases.frame.head(1), what_if
-        )  # leaves what it learns from the tables in the memo
-    explainer = Explainer.of(
-        check.backgrounds, Method(**{key: getattr(saved, key) for key in Method.model_fields})
-    )
+        # This leaves in the context's memo all that it learns from the tables.
+        what_ifs(context, check.cases.frame.head(1), what_if)
+    method = Method(**{key: getattr(saved, key) for key in Method.model_fields})
+    explainer = Explainer.of(context, method, check.other)
     explaining = Explaining(replace(explainer, context=_without_tables(context)), what_if)
     return Audited(check.backgrounds, explaining, not plan.spec.model.import_ and _can_pickle(explaining))
 

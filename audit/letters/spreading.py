@@ -29,7 +29,7 @@ def executor_for(processes: int, scheduler: str | None) -> Iterator[Executor]:
     elif processes == 1:
         yield _Here()
     else:
-        # Unlike the standard pool, it neither forks a process that has threads nor reruns the caller's script.
+        # Unlike the standard pool, it neither inherits threads' locks nor reruns the caller's script.
         from joblib.externals.loky import ProcessPoolExecutor
 
         pool = ProcessPoolExecutor(processes, initializer=_follow, initargs=(os.getpid(),))

@@ -18,6 +18,7 @@ FEWEST_ROWS = 20  # an average of fewer could reveal something about one of them
 NEAREST_SHARE = 0.1
 OTHER_ROWS = 500  # of the background that only tests the reasons
 _OTHER_POOL = 5_000
+WIDEN = "Widen the background, or set synthetic: true if its rows are made up."
 
 Key = tuple[str | int | float | bool | None, ...]
 
@@ -89,13 +90,19 @@ class Backgrounds:
         """Why a case with this key can have no letter, if it cannot."""
         return self._shortage(self.comparison(key).rows)
 
-    def other(self) -> Comparison | None:
+    def other(self, chosen: Background | None) -> Comparison | None:
         """A fair but different choice of rows, to see whether a case's reasons depend on the choice.
 
-        Everyone, where the background is narrower than that. Otherwise those just on the favourable
-        side of the decision, or without a decision the middle half of the estimates.
+        Unless one is chosen: everyone, where the background is narrower than that. Otherwise those
+        just on the favourable side of the decision, or without one the middle half of the estimates.
         """
         options, seed = self.options, self.context.seed("other background")
+        if chosen:
+            place = self.context.source.place("checks", "local_shap", "other_background")
+            own = Backgrounds(self.context, chosen, place)
+            if shortage := own.shortage(()):
+                raise InputError(place, f"It is too small: {shortage}.", WIDEN)
+            return own.comparison(())
         if options.file or options.same or options.where or options.near_threshold:
             everyone = Background.model_validate({"from": options.from_, "rows": OTHER_ROWS})
             wider = Backgrounds(self.context, everyone, self.place)

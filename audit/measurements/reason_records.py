@@ -70,5 +70,7 @@ class Explanations(Method):
     description: str | None
     """The owner's words for the background."""
     other_background: str | None
+    well_tested: bool
+    """Whether enough held-out rows, of each outcome if there are two, lie behind the model's accuracy."""
     off_data_share: float | None
     """Of the rows that the marginal rule constructs for these cases. Null where it constructs none."""

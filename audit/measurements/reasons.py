@@ -14,6 +14,7 @@ from audit.measurements.backgrounds import FEWEST_ROWS, Backgrounds, Comparison
 from audit.measurements.conditions import plain_value
 from audit.measurements.realism import realism
 from audit.measurements.reason_records import Case, Method, Retrial
+from audit.stats.weighted import effective_rows
 from audit.subject import Rows
 
 RETRIAL_BUDGET = 4_000  # model rows for a case: enough to see which reasons lead
@@ -45,9 +46,8 @@ class Explainer:
     other: Peers | None
 
     @classmethod
-    def of(cls, backgrounds: Backgrounds, method: Method) -> Self:
-        other = backgrounds.other()
-        return cls(backgrounds.context, method, other and Peers.of(backgrounds.context, other))
+    def of(cls, context: Context, method: Method, other: Comparison | None) -> Self:
+        return cls(context, method, Peers.of(context, other) if other else None)
 
     def explain(self, inputs: pd.DataFrame, ids: Sequence[str], peers: Peers) -> list[Case]:
         """A case's numbers do not depend on the others."""
@@ -122,7 +122,7 @@ def _cell(value: Any) -> Any:
 
 
 def survives(own: Floats, rival: Floats) -> Bools:
-    """Whether the same reasons lead in both. Each is (cases, players), positive in the direction explained."""
+    """Whether the same reasons lead. Each side is (cases, players), positive in the direction explained."""
     noise = 1e-6 * np.maximum(np.abs(own), np.abs(rival)).max(axis=1, keepdims=True) + 1e-300
     own, rival = (side / np.maximum(side.max(axis=1, keepdims=True), noise) for side in (own, rival))
     dethroned = (own >= 1).any(axis=1) & ~((own > 1 - 1e-6) & (rival >= STILL_FIRST)).any(axis=1)
@@ -147,6 +147,14 @@ def _retrials(found: ShapleyValues, rival: ShapleyValues, direction: Ints) -> li
         )
         for row, estimator in enumerate(rival.estimators)
     ]
+
+
+def well_tested(context: Context) -> bool:
+    rows = context.subject.holdout.labelled
+    sides: list[Any] = (
+        [rows.target == 0, rows.target == 1] if context.subject.about.task == "binary" else [slice(None)]
+    )
+    return all(effective_rows(rows.weights_or_ones[side]) > FEWEST_ROWS - 1e-9 for side in sides)
 
 
 def explain_cases(cases: Rows, backgrounds: Backgrounds, explainer: Explainer) -> list[Case]:

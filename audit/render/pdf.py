@@ -18,7 +18,8 @@ from audit.render.typeset import Typesetter, Unsupported
 PANGO = (
     "PDFs need the Pango library. Install it, then run `audit render` on the folder, or `audit letters` again.\n"
     "  Debian, Ubuntu: sudo apt-get install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0\n"
-    "  Fedora: sudo dnf install pango    macOS: brew install pango    conda: conda install -c conda-forge pango"
+    "  Fedora: sudo dnf install pango    macOS: brew install pango\n"
+    "  conda: conda install -c conda-forge pango"
 )
 _one_at_a_time = threading.Lock()  # Pango's fonts are shared, and a cluster's worker has threads
 
@@ -70,7 +71,7 @@ def _typesetter(style_sheet: str) -> Typesetter:
 
 @atexit.register
 def _release_fonts() -> None:
-    """WeasyPrint removes its copies of the fonts when they are collected, which fails once Python is closing."""
+    """WeasyPrint deletes its copies of the fonts on collection, which fails once Python is closing."""
     if _settings.cache_info().currsize:
         _typesetter.cache_clear()
         _settings.cache_clear()
@@ -103,7 +104,8 @@ def laid_out(body: str, style_sheet: str) -> bytes:
         package = "fonts-noto-cjk" if unicodedata.east_asian_width(character) in "WF" else "fonts-noto-core"
         package = "fonts-symbola" if unicodedata.category(character) == "So" else package
         raise PdfUnavailable(
-            f"No installed font has the character {character} (U+{ord(character):04X}, {name}). Install a font "
-            f"that does (Debian, Ubuntu: sudo apt-get install {package}), then run `audit render` on the folder, or `audit letters` again."
+            f"No installed font has the character {character} (U+{ord(character):04X}, {name}). Install "
+            f"a font that does (Debian, Ubuntu: sudo apt-get install {package}), then run `audit render` on "
+            "the folder, or `audit letters` again."
         )
     return pdf

@@ -11,7 +11,7 @@ from audit.words import Words, decimals_for, join, round_to_sum
 _TIED_WITHIN = 2  # standard errors
 _DIGITS = 5
 _NEGLIGIBLE = 0.02  # of the largest reason; with an adverse decision, of the largest against the person
-_MEMBERS = 4  # of a group, that are named
+_MEMBERS = 2  # of a large group, that its bar names
 _LONGEST = 120  # characters of a value
 
 
@@ -22,7 +22,9 @@ class Reason:
     label: str
     value: str | None
     clause: str
-    """Such as "“Airline” is Delta"."""
+    """Such as "“Airline” is Delta"; for a group, that for each column."""
+    brief: str
+    """The same, but for a group as a whole."""
 
 
 @dataclass(frozen=True)
@@ -37,7 +39,12 @@ class Waterfall:
     """Probabilities are shown out of 100: as a chance where they are calibrated, else as a score."""
 
     def __init__(
-        self, words: Words, case: Mapping[str, Any], method: Mapping[str, Any], calibrated: bool
+        self,
+        words: Words,
+        case: Mapping[str, Any],
+        method: Mapping[str, Any],
+        calibrated: bool,
+        digits: int = 2,
     ) -> None:
         self.words, self.case, self.groups, self.reasons = words, case, method["groups"], method["reasons"]
         about = words.about
@@ -49,12 +56,12 @@ class Waterfall:
         largest = max(map(abs, changes.values())) or 1
         ranked = sorted(changes, key=lambda name: -round(abs(changes[name]) / largest, _DIGITS))
         noise = 1e-12 * max(abs(base), abs(estimate))
-        self.decimals = self._decimals([c for c in changes.values() if abs(c) > noise], estimate)
+        self.decimals = self._decimals([c for c in changes.values() if abs(c) > noise], estimate, digits)
         self.base, self.estimate = round(base, self.decimals), round(estimate, self.decimals)
         self.ranked = [name for name in ranked if abs(changes[name]) > noise]
         named = [name for name in self.ranked[: self.reasons] if round(changes[name], self.decimals)]
         rest = len(case["values"]) - sum(len(self._columns(name)) for name in named)
-        others = Reason("", words.count(rest, "other detail"), None, "")
+        others = Reason("", words.count(rest, "other detail"), None, "", "")
         self.steps: list[Step] = []
         level = self.base
         for reason, change in zip(
@@ -68,9 +75,9 @@ class Waterfall:
         margin = 0.03 * (max(levels) - min(levels)) or 1
         self.axis = Axis(min(levels) - margin, max(levels) + margin)
 
-    def _decimals(self, changes: list[float], estimate: float) -> int:
-        """Two digits of the largest step; more where rounding would cross the cut-off or reach certainty."""
-        decimals = decimals_for(changes or [estimate], 2)
+    def _decimals(self, changes: list[float], estimate: float, digits: int) -> int:
+        """So many digits of the largest step, or more to keep off the cut-off and off certainty."""
+        decimals = decimals_for(changes or [estimate], digits)
         decimals = (
             max(decimals, decimals_for([estimate], 2))
             if abs(estimate) > max(map(abs, changes), default=0)
@@ -107,12 +114,18 @@ class Waterfall:
         gap = round(self.estimate - self.base, self.decimals)
         if gap == 0:
             return "about the same"
-        size = self.words.number(abs(gap), decimals=self.decimals)
-        if self.form == "value":
-            size = self.words.with_unit(size)
-        elif self.scale == 100:
-            size += " percentage" * (self.form == "chance") + (" point" if size == "1" else " points")
+        size = self._size(self.words.number(abs(gap), decimals=self.decimals))
         return f"{size} {'higher' if gap > 0 else 'lower'}"
+
+    def _size(self, number: str) -> str:
+        """A difference with its unit."""
+        if self.form == "value":
+            return self.words.with_unit(number)
+        if self.scale == 100:
+            return (
+                number + " percentage" * (self.form == "chance") + (" point" if number == "1" else " points")
+            )
+        return number
 
     @property
     def unit(self) -> str | None:
@@ -120,7 +133,7 @@ class Waterfall:
 
     @property
     def leading(self) -> list[Step]:
-        """The largest reason in the direction of the gap, and the next if it is tied or needed to make most."""
+        """The largest reason along the gap, and the next if it is tied or the first is not most of it."""
         along = self._along
         if len(along) < 2:
             return along
@@ -156,8 +169,9 @@ class Waterfall:
     @property
     def decision(self) -> str | None:
         """The decision's label, judged on the estimate before rounding."""
-        decision = self.words.about.decision
-        return decision and (decision.labels.adverse if self.case["adverse"] else decision.labels.favourable)
+        if (decision := self.words.about.decision) is None:
+            return None
+        return decision.labels.adverse if self.case["adverse"] else decision.labels.favourable
 
     @property
     def survives(self) -> bool:
@@ -168,7 +182,7 @@ class Waterfall:
     def doubt(self) -> str | None:
         """Twice the largest standard error, if it would show in the figures."""
         error = _TIED_WITHIN * self.scale * max(self.case["standard_errors"].values())
-        return self.words.number(error, 1) if round(error, self.decimals) else None
+        return self._size(self.words.number(error, 1)) if round(error, self.decimals) else None
 
     def compared(self, accounts: Sequence[Mapping[str, Any]], count: int) -> list[str]:
         """This case's largest reasons, and the largest of each other account of it."""
@@ -190,14 +204,11 @@ class Waterfall:
         """A column or a group, in the spec's words."""
         words, columns = self.words, self._columns(name)
         values = [_shorten(words.value(column, self.case["values"][column])) for column in columns]
-        clause = join(
-            (f"{words.name(c)} is {value}" for c, value in zip(columns, values, strict=True)), _MEMBERS
-        )
-        if name not in self.groups:
-            return Reason(name, words.label(name), values[0], clause)
-        if name.startswith(" + ".join(columns)):  # a measured group has no name of its own
-            return Reason(name, words.labels(columns, _MEMBERS), join(values, _MEMBERS), clause)
-        return Reason(name, name, join(values, _MEMBERS), clause)
+        clause = join(f"{words.name(c)} is {value}" for c, value in zip(columns, values, strict=True))
+        measured = name in self.groups and name.startswith(" + ".join(columns))  # it has no name of its own
+        label = words.labels(columns, _MEMBERS) if measured else words.label(name)
+        value = join(values, _MEMBERS)
+        return Reason(name, label, value, clause, f"“{label}” {'are' if measured else 'is'} {value}")
 
     def _columns(self, name: str) -> list[str]:
         columns: list[str] = self.groups.get(name, [name])
@@ -209,7 +220,7 @@ class Waterfall:
 
     @property
     def _sign(self) -> int:
-        return (self.estimate > self.base) - (self.estimate < self.base)
+        return int(self.estimate > self.base) - int(self.estimate < self.base)
 
     @property
     def _along(self) -> list[Step]:

@@ -61,6 +61,22 @@ def test_worked_values_under_both_rules(model, marginal):
     assert list(case["other_rule"]["contributions"].values()) == pytest.approx(marginal)
 
 
+def test_another_background_can_be_chosen():
+    origin = {"where": {"x1": 0}, "synthetic": True}
+    options = {"cases": [4], "background": {"synthetic": True}, "other_background": origin}
+    spec = {"audiences": ["developer"]}
+    found = explained(options, spec, model=f, holdout=TWINS.assign(y=f(TWINS)), train=False)
+    other = cases(found)[0]["other_background"]
+    assert (other["base_value"], *other["contributions"].values()) == pytest.approx((0, 6, 3))
+    assert "x1: 3 +3.00+2.25+6.00" in text(found.html())
+
+
+def test_accuracy_on_a_few_rows_of_one_outcome_is_not_printed():
+    train, holdout = table(300, 1, "binary"), table(300, 2, "binary")
+    rare = pd.concat([holdout[holdout.y == "no"], holdout[holdout.y == "yes"][:19]])
+    assert "tested on too few cases" in letters(explained(model=fitted(train), train=train, holdout=rare))[0]
+
+
 def near(within=None):
     gaps = 1 - MODEL.predict(TRAIN[INPUTS])
     return (gaps > 0) & (gaps <= (within or np.sort(gaps[gaps > 0])[19]))
@@ -97,6 +113,8 @@ def test_each_background_is_used_and_described(background, rows, phrase, tmp_pat
         ({"cases": [1], "background": {"where": {"a": {"min": 2}}}}, "a letter needs 20"),
         ({"background": {"where": {"a": {"min": 99}}}}, "The background is empty"),
         ({"background": {"near_threshold": True}}, "needs a decision"),
+        ({"other_background": {"rows": 5}}, "It is too small"),
+        ({"other_background": {"same": "colour"}}, "takes no `same`"),
         ({"cases": [999]}, "There is no case '999'"),
         ({"together": ["route"]}, "There is no group 'route'"),
     ],

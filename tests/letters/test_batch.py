@@ -179,3 +179,14 @@ def test_every_id_gets_a_safe_name_of_its_own(ids):
     stems = file_stems(ids)
     assert len({stem.casefold() for stem in stems}) == len(ids)
     assert not any(set(stem) & set('/\\:*?"<>|\0') or stem.startswith(".") or stem == "con" for stem in stems)
+
+
+def test_a_house_template_needs_trust_and_keeps_the_limits(audited, holdout, tmp_path):
+    (tmp_path / "house").mkdir()
+    template = tmp_path / "house/customer.html"
+    template.write_text('{% extends "builtin/customer.html" %}{% block eyebrow %}Our own words{% endblock %}')
+    saved = audited(tmp_path, {"style": {"templates": "house"}}, trust_code=True)
+    with pytest.raises(InputError, match="trust-code"):
+        write_letters(saved, holdout[:1], formats="html")
+    page = (write_letters(saved, holdout[:1], formats="html", trust_code=True).folder / "h0.html").read_text()
+    assert "Our own words" in page and "they are not advice" in page

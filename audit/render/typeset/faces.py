@@ -34,7 +34,7 @@ class Face:
         return f"<{''.join(parts)}>", width
 
     def _kerning_of(self, first: str, second: str) -> int:
-        """OpenType lists single pairs (format 1), then pairs of classes. The first table to hold it decides."""
+        """A table lists single pairs (format 1) or pairs of classes. The first to hold it decides."""
         left, right = self._names[first], self._names[second]
         for table in (table for table in self._pairs if left in table.Coverage.glyphs):
             if table.Format == 2:
@@ -46,7 +46,7 @@ class Face:
         return 0
 
     def _advance(self, pair: Any) -> int:
-        return int(round(getattr(pair.Value1, "XAdvance", 0) * self._scale))
+        return round(float(getattr(pair.Value1, "XAdvance", 0) * self._scale))
 
 
 @cache

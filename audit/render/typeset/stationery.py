@@ -85,20 +85,15 @@ class Stationery:
         for stream in (before, after):
             pdf.add_object(stream)
         page["Contents"] = pydyf.Array([before.reference, page["Contents"], after.reference])
-        (title, place, *_), *sections = (
-            (
-                tag.bookmark[0],
-                (0, self.area.left * POINTS, self._height - tag.bookmark[1] * POINTS),
-                [],
-                "open",
-            )
-            for tag in tags
-            if tag.bookmark
-        )
-        add_outlines(pdf, [(title, place, sections, "open")])
+        add_outlines(pdf, [self._outline(*[tag.bookmark for tag in tags if tag.bookmark])])
         output = io.BytesIO()
         pdf.write(output, version="1.7", identifier=True, compress=True)
         return output.getvalue()
+
+    def _outline(self, heading: tuple[str, float], *sections: tuple[str, float]) -> tuple[Any, ...]:
+        title, top = heading
+        place = 0, self.area.left * POINTS, self._height - top * POINTS
+        return title, place, [self._outline(section) for section in sections], "open"
 
 
 def _at(pdf: Any, reference: bytes) -> Any:
