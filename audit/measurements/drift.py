@@ -98,7 +98,7 @@ def shifts(
 def _without_zones(frame: pd.DataFrame) -> pd.DataFrame:
     """Dates with and without a time zone would be joined as text, which has no order."""
     return frame.assign(
-        **{name: frame[name].dt.tz_localize(None) for name in frame.select_dtypes("datetimetz")}
+        **{str(name): frame[name].dt.tz_localize(None) for name in frame.select_dtypes("datetimetz")}
     )
 
 
