@@ -10,7 +10,7 @@ from audit.context import Context, once
 from audit.errors import NotAssessed
 from audit.measurements import leak_records
 from audit.measurements.refits import refit, scores_without
-from audit.measurements.reliance import reliance, shown_to_help, shuffle_within
+from audit.measurements.reliance import reliance, shuffle_within
 from audit.measurements.scoring import metrics_for
 from audit.stats.bootstrap import value_of
 
@@ -75,7 +75,7 @@ def alternative(context: Context, name: str) -> Alternative:
         score=score,
         margin=margin,
         standing=standing,
-        relied_on=shown_to_help(held, item),
+        relied_on=item.relied_on,
     )
     if standing == "worse":
         return found

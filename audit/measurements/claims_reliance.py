@@ -14,7 +14,7 @@ from audit.language.mentions import partly_named
 from audit.measurements.alternatives import alternative
 from audit.measurements.disagreements import CLEAR_LEAD, closest
 from audit.measurements.realism import weighty
-from audit.measurements.reliance import reliance, share_of_pair, shown_to_help, tested_rows
+from audit.measurements.reliance import reliance, share_of_pair, tested_rows
 from audit.words import join
 
 MOST_RIVALS = 4  # that are tested in pairs; with more so close, no input stands out
@@ -81,7 +81,7 @@ class RelianceJudge:
             if doubt := self._may_be_used(item):
                 return Ruling(verdict="unsupported", evidence=f"{evidence} {doubt}", wording=wording)
             return Ruling(verdict=absent, evidence=evidence + self._stand_in(column), wording=wording)
-        if shown_to_help(self.held, item):
+        if item.relied_on:
             verdict = "contradicted" if denies else self.holds
             evidence, wording = (
                 f"Scrambling {name} makes the estimates worse.",
@@ -130,7 +130,7 @@ class RelianceJudge:
         """1 where the first is shown to be ahead, -1 where it is shown to be behind, else 0."""
         ahead, behind = (first, second) if first.mean > second.mean else (second, first)
         apart = ahead.low > max(behind.high, 0)
-        if apart or (shown_to_help(self.held, ahead) and self._ratios(ahead, behind)[0] > 1 + 1e-6):
+        if apart or (ahead.relied_on and self._ratios(ahead, behind)[0] > 1 + 1e-6):
             return 1 if ahead is first else -1
         return 0
 
@@ -215,11 +215,7 @@ class RelianceJudge:
                 evidence=self._figures(item, beaten, moves),
                 wording=self._ordered(item, beaten, -1),
             )
-        if (
-            not shown_to_help(self.held, item)
-            or len(close) > MOST_RIVALS
-            or any(lead <= 0 for _, lead in leads)
-        ):
+        if not item.relied_on or len(close) > MOST_RIVALS or any(lead <= 0 for _, lead in leads):
             rivals = [column for rival, lead in leads if lead <= 0 for column in rival.features]
             than = self.words.names(dict.fromkeys(rivals), 3) if rivals else "the other inputs"
             evidence = (

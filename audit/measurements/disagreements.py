@@ -82,7 +82,7 @@ class Comparer:
 
 def _overtakes(item: Importance, rival: Importance, own: float, other: float) -> bool:
     """Whether a measure gives the item a lead that permutation neither shows nor leaves room for."""
-    if not rival.relied_on or item.mean >= CLEAR_LEAD * rival.mean:
+    if rival.low <= 0 or item.mean >= CLEAR_LEAD * rival.mean:
         return False
     return own > CLEAR_LEAD * other * max(item.high / rival.low, 1)
 

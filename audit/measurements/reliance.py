@@ -36,11 +36,6 @@ def reliance(context: Context) -> Reliance:
     return found
 
 
-def shown_to_help(held: Reliance, item: Importance) -> bool:
-    """Whether shuffling makes the model worse. From an exact fit any rise does, however few the rows."""
-    return item.relied_on or (item.mean > 0 and held.base_loss == 0)
-
-
 def _options(context: Context) -> Options:
     return Options.model_validate(context.spec.checks.get("permutation"))
 
@@ -108,7 +103,7 @@ def _rises(context: Context, columns: tuple[str, ...]) -> Floats:
     subject, rows, model = context.subject, tested_rows(context), context.subject.require_model()
     (bound, orders), every = _shuffles(context), np.arange(len(rows))
     loss = bind_loss(None, model, subject.labels(rows).to_numpy(), bound.predictions, None)
-    before, weights = loss.of(every, bound.predictions), rows.weights_or_ones
+    before, weights = np.asarray(loss.of(every, bound.predictions)), rows.weights_or_ones
     positions = [[model.features.index(name) for name in columns]]
     received, given, exposure = np.zeros((3, len(rows)))
     for span in spans(len(rows), len(orders) * bound.predictions.shape[1]):
