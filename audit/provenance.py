@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from audit.plan import Plan
     from audit.subject import Subject
 
-_LIBRARIES = ("numpy", "pandas", "scipy", "scikit-learn", "numba", "weasyprint")
+_LIBRARIES = ("numpy", "pandas", "scipy", "scikit-learn", "statsmodels", "numba", "weasyprint")
 
 
 def sha256(content: Path | bytes) -> str:

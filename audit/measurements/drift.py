@@ -19,6 +19,7 @@ from audit.stats.association import level_codes
 from audit.stats.bootstrap import Estimate
 from audit.stats.holm import holm
 from audit.stats.shift import MOST_LEVELS, Sample, compare_columns
+from audit.stats.zones import without_zones
 from audit.subject import Rows
 
 COLUMNS_LEVEL = LEVEL / 2
@@ -77,7 +78,7 @@ def shifts(
     min_distance: float,
     level: float,
 ) -> list[dict[str, Any]]:
-    found, before, after = [], _without_zones(before), _without_zones(after)
+    found, before, after = [], without_zones(before), without_zones(after)
     for shift in compare_columns(*tables.samples(before, after)):
         both = pd.concat([before[shift.name], after[shift.name]], ignore_index=True)
         audited = np.concatenate([tables.weights[0], np.zeros(len(after))])
@@ -93,13 +94,6 @@ def shifts(
             }
         )
     return found
-
-
-def _without_zones(frame: pd.DataFrame) -> pd.DataFrame:
-    """Dates with and without a time zone would be joined as text, which has no order."""
-    return frame.assign(
-        **{str(name): frame[name].dt.tz_localize(None) for name in frame.select_dtypes("datetimetz")}
-    )
 
 
 def _shares(codes: Ints, tables: Tables, count: int = 0) -> Floats:

@@ -8,8 +8,9 @@ from audit.arrays import Bools, Floats
 from audit.context import Context
 from audit.measurements.scoring import baseline_metrics, metrics_for
 from audit.metric_names import METRICS
+from audit.scans import FEWEST_JUDGED
 from audit.stats.bootstrap import Estimate, draws_for, estimate, value_of, widen_at_edge
-from audit.stats.calibration import calibration
+from audit.stats.calibration import calibration, wilson
 from audit.stats.metrics import Metric, Ranking, correlation_of, ratio
 from audit.stats.weighted import effective_rows, quantiles
 from audit.subject import Rows
@@ -26,7 +27,7 @@ def scored_metrics(context: Context, seed: int) -> dict[str, Any]:
     extra = {"skill": _regression_skill(rows, predictions, metrics, baseline)} if regression else {}
     found = estimate(metrics | extra, weights, rows.clusters, seed)
     trials = trials_behind(context, rows, predictions)
-    found |= {name: widen_at_edge(found[name], trials[name]) for name in found.keys() & trials}
+    found |= {name: widened(name, found[name], trials[name]) for name in found.keys() & trials}
     if not regression:
         area = found["roc_auc"]
         found["skill"] = Estimate(2 * area.value - 1, 2 * area.low - 1, 2 * area.high - 1)
@@ -63,6 +64,15 @@ def _regression_skill(
         return np.asarray(np.minimum(np.fmax(*gains), correlation(weights)) + varies)
 
     return skill
+
+
+def widened(name: str, found: Estimate, trials: float) -> Estimate:
+    """Resampling a few events understates how many more there could have been."""
+    found = widen_at_edge(found, trials)
+    if METRICS[name].form != "share" or trials * min(found.value, 1 - found.value) >= FEWEST_JUDGED:
+        return found
+    low, high = wilson(np.array([found.value]), np.array([max(trials, 1)]))
+    return Estimate(found.value, min(found.low, float(low[0])), max(found.high, float(high[0])))
 
 
 def trials_behind(context: Context, rows: Rows, predictions: Floats) -> dict[str, float]:

@@ -12,12 +12,10 @@ from audit.measurements.groups import grouped
 from audit.measurements.performance import trials_behind
 from audit.measurements.scoped import estimates_on, independent_rows
 from audit.measurements.scoring import metrics_for
-from audit.metric_names import METRICS
-from audit.scans import FEWEST_JUDGED, SMALLEST_SHOWN
+from audit.scans import SMALLEST_SHOWN
 from audit.spec.background import Conditions
 from audit.spec.governance import Requirement
 from audit.stats.bootstrap import Estimate
-from audit.stats.calibration import wilson
 from audit.subject import Rows
 from audit.words import join
 
@@ -76,8 +74,4 @@ def measure_on(
     trials = trials_behind(context, rows, predictions).get(name)
     if found is None or trials is None:
         return found, independent_rows(rows)
-    if METRICS[name].form == "share" and trials * min(found.value, 1 - found.value) < FEWEST_JUDGED:
-        # Resampling a few events understates how many more there could have been.
-        low, high = wilson(np.array([found.value]), np.array([trials]))
-        found = Estimate(found.value, min(found.low, low[0]), max(found.high, high[0]))
     return found, min(round(trials, 6), independent_rows(rows))

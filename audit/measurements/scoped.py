@@ -6,9 +6,9 @@ import numpy as np
 
 from audit.arrays import Floats
 from audit.context import Context
-from audit.measurements.performance import trials_behind
+from audit.measurements.performance import trials_behind, widened
 from audit.measurements.scoring import metrics_for
-from audit.stats.bootstrap import Estimate, estimate, widen_at_edge
+from audit.stats.bootstrap import Estimate, estimate
 from audit.stats.weighted import effective_rows
 from audit.subject import Rows
 
@@ -34,5 +34,5 @@ def estimates_on(
     found = estimate(metrics, rows.weights_or_ones, rows.clusters, context.seed("performance"))
     trials = trials_behind(context, rows, predictions)
     return {
-        name: widen_at_edge(value, trials[name]) if name in trials else value for name, value in found.items()
+        name: widened(name, value, trials[name]) if name in trials else value for name, value in found.items()
     }

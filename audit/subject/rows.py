@@ -85,7 +85,8 @@ def _target(table: Table, keys: DataSpec, classes: tuple[Level, ...] | None) -> 
         if label not in classes:
             remedy = (
                 f"{suggest(label, classes)} If the table names the classes differently, list its names in "
-                "the model's order under model.classes. If this marks an unknown outcome, add it to data.missing."
+                "the model's order under model.classes. If this marks an unknown outcome, add it to "
+                "data.missing."
             )
             place = f"{table.where(int(np.argmax(codes == code)))}, column '{keys.target}'"
             raise InputError(place, f"'{label}' is not one of the model's classes.", remedy)

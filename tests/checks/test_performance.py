@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -106,7 +107,8 @@ def test_intervals_cover_the_truth_also_when_entities_repeat(copies):
 
 @pytest.mark.parametrize("task", ["regression", "binary", "multiclass"])
 def test_a_model_no_better_than_a_constant_fails(task):
-    holdout = table(seed=2, task=task).assign(y=table(seed=3, task=task).y)
+    rows = table(200, 2, task)  # every row with every outcome: nothing can tell them apart
+    holdout = pd.concat([rows.assign(y=outcome) for outcome in rows.y.unique()[:3]])
     assert (
         codes(run(MANAGER, task, holdout=holdout).checks["performance"])["no-better-than-baseline"] == "fail"
     )

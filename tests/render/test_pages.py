@@ -89,6 +89,15 @@ def test_pdfs_declare_pdfa_and_are_tagged_with_fonts_embedded(written):
             assert {"/FontFile2", "/FontFile3"} & set(descriptor)
 
 
+def test_pdfs_are_valid_pdfa(awkward, needs):
+    home = Path(sys.prefix) / "verapdf"
+    needs(home.exists(), f"Run: micromamba create -p {home} -c conda-forge verapdf")
+    pdfs, java = list(awkward.rglob("*.pdf")), {"JAVA_HOME": str(home / "lib" / "jvm")}
+    command = [home / "bin" / "verapdf", "--flavour", "3a", "--format", "text", *pdfs]
+    ran = subprocess.run(command, capture_output=True, text=True, env=os.environ | java)
+    assert [line.split()[0] for line in ran.stdout.splitlines()] == ["PASS"] * len(pdfs), ran.stdout
+
+
 def test_another_process_writes_the_same_bytes(awkward, tmp_path):
     command = [
         sys.executable,
