@@ -85,7 +85,7 @@ def partial_dependence(
     # Donor r holds point r of every grid; a shorter grid repeats its last point, which is then not used.
     counts = np.array([len(values) for values in grids.values()])
     turns = np.arange(counts.max())
-    sources = {name: grids.get(name, column) for name, column in frame.items()}
+    sources = {name: grids.get(str(name), column) for name, column in frame.items()}
     donors = pd.DataFrame(
         {
             name: pd.Series(values.array.take(turns.clip(max=len(values) - 1)), dtype=values.dtype)

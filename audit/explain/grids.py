@@ -7,6 +7,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from pandas.api.types import is_datetime64_any_dtype, is_numeric_dtype
 
+from audit.arrays import Ints
 from audit.errors import InputError
 
 TAIL = 0.01  # share left out at each end, so that an outlier does not stretch the curve
@@ -29,8 +30,8 @@ def default_grid(column: "pd.Series[Any]", points: int) -> "pd.Series[Any]":
         chosen = np.sort(np.argsort(-counts, kind="stable")[:points])
     example = np.full(len(levels) + 1, -1)  # a row that holds each level; the gap's code is -1, the last
     example[codes] = np.arange(len(column))
-    rows = example[np.append(chosen, -1)]
-    return column.iloc[rows[rows >= 0]]
+    rows: Ints = example[np.append(chosen, -1)]
+    return column.take(rows[rows >= 0])
 
 
 def _quantiles(counts: Any, points: int) -> Any:

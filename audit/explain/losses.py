@@ -29,7 +29,8 @@ def _absolute_error(truth: Floats, predictions: Floats) -> Floats:
 def _chance_of(truth: Ints, predictions: Floats) -> Floats:
     rows, classes = predictions.shape[-2:]
     flat = predictions.reshape(*predictions.shape[:-2], rows * classes)
-    return flat.take(np.arange(rows) * classes + truth, axis=-1)
+    chance: Floats = flat.take(np.arange(rows) * classes + truth, axis=-1)
+    return chance
 
 
 def _log_loss(truth: Ints, predictions: Floats) -> Floats:

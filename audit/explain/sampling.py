@@ -10,4 +10,5 @@ def systematic_sample(weights: Floats, size: int, random: np.random.Generator) -
     order = random.permutation(np.flatnonzero(weights))
     edges = weights[order].cumsum()
     points = (np.arange(size) + random.random()) / size * edges[-1]
-    return order[np.searchsorted(edges[:-1], points, side="right")]
+    drawn: Ints = order[np.searchsorted(edges[:-1], points, side="right")]
+    return drawn

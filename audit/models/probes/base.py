@@ -54,7 +54,7 @@ class Probe(ABC):
     @property
     def width(self) -> int:
         """How many numbers it takes to predict one row."""
-        return self.table.shape[1] + self.predictions.shape[1]
+        return self.table.shape[1] + int(self.predictions.shape[1])
 
     @abstractmethod
     def _mix(self, rows: Ints, donors: Ints, taken: Bools) -> Floats:

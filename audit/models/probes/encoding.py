@@ -23,6 +23,7 @@ from audit.models.probes.base import spans
 from audit.models.probes.tables import mixed
 from audit.models.quiet import quiet
 from audit.models.scikit import ScikitModel
+from audit.models.trees.matrices import dense, is_sparse
 
 _METHODS = {"value": "predict", "probability": "predict_proba", "score": "decision_function"}
 # Each output of these depends on one input alone. The exact class counts, since a subclass may do anything.
@@ -122,7 +123,7 @@ def owners(parts: Parts, table: pd.DataFrame, encoded: Any) -> Ints:
         masks = np.vstack([kept, np.zeros_like(kept[:1])])
         rows = np.zeros(len(donors) * len(masks), dtype=np.intp)
         trials = parts.encode(mixed(table, rows, donors.repeat(len(masks)), np.tile(masks, (len(donors), 1))))
-        cells = trials.toarray() if sparse.issparse(trials) else np.asarray(trials)
+        cells = dense(trials)
         seen = cells.reshape(len(donors), len(masks), -1)[which, :, varied[span]]
         found[varied[span]] = _unequal(seen[:, :-1], seen[:, -1:]) @ (1 << bits)
     return found
@@ -130,7 +131,7 @@ def owners(parts: Parts, table: pd.DataFrame, encoded: Any) -> Ints:
 
 def _witnesses(encoded: Any) -> tuple[Ints, Ints]:
     """The encoded columns that vary, and for each a row where it differs from the first row."""
-    if sparse.issparse(encoded):
+    if is_sparse(encoded):
         rows = sparse.csr_array(encoded)
         different = sparse.csc_array(rows != rows[np.zeros(rows.shape[0], dtype=np.intp)])
         varied = np.flatnonzero(np.diff(different.indptr))

@@ -12,6 +12,7 @@ from audit.models.links import Link, probabilities
 from audit.models.probes.base import Path
 from audit.models.probes.general import GeneralProbe
 from audit.models.probes.shortcut import Shortcut, check_size
+from audit.models.trees.matrices import dense, is_sparse
 from audit.models.trees.scikit import link_of
 
 _LINEAR = ("LinearModel", "LinearClassifierMixin", "BaseSGDRegressor", "_GeneralizedLinearRegressor")
@@ -25,15 +26,15 @@ class LinearProbe(Shortcut):
     def __init__(self, general: GeneralProbe, estimator: Any, encoded: Any, owners: Ints) -> None:
         self.path = Path("linear", "from the model's coefficients")
         stored = estimator.coef_
-        slopes = np.atleast_2d(stored.toarray() if sparse.issparse(stored) else stored)
+        slopes = np.atleast_2d(dense(stored))
         (rows, columns), scores = general.table.shape, len(slopes)
         check_size(rows, columns, scores)
-        inputs = encoded if sparse.issparse(encoded) else np.asarray(encoded, dtype=float)
+        inputs = encoded if is_sparse(encoded) else np.asarray(encoded, dtype=float)
         self._terms = np.empty((columns, rows, scores))
         for score, slope in enumerate(slopes.astype(float)):
             blocks = sparse.csr_array((slope, (np.arange(len(owners)), owners)), shape=(len(owners), columns))
             terms = inputs @ blocks
-            self._terms[:, :, score] = (terms.toarray() if sparse.issparse(terms) else terms).T
+            self._terms[:, :, score] = dense(terms).T
         self.raw = self._terms.sum(axis=0) + estimator.intercept_
         largest = np.abs(self._terms).sum(axis=0).max() + np.abs(estimator.intercept_).max() + 1
         epsilon = float(np.finfo(np.result_type(slopes, np.float32)).eps)

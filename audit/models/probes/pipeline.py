@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from audit.arrays import Bools, Floats, Ints
 from audit.models.links import Link
@@ -14,6 +13,7 @@ from audit.models.probes.encoding import Parts
 from audit.models.probes.general import GeneralProbe
 from audit.models.probes.shortcut import Shortcut
 from audit.models.probes.tables import mixed, mixed_cells
+from audit.models.trees.matrices import is_sparse
 
 BATCH_ROWS = 4096  # a last step such as a neural net is fastest while its own arrays stay in the cache
 MOST_PADDING = 3  # times the stored cells. Beyond it, as with free text, rows keep their own lengths
@@ -24,9 +24,9 @@ class PipelineProbe(Shortcut):
         self.path = Path("pipeline", "by encoding the table once and calling the pipeline's last steps")
         self.thread_safe = general.thread_safe
         self._finish = partial(parts.finish, output=general.model.output)
-        self._encoded = encoded.tocsr() if sparse.issparse(encoded) else encoded
+        self._encoded = encoded.tocsr() if is_sparse(encoded) else encoded
         self._owners = owners
-        self._padded = _padded(self._encoded, owners) if sparse.issparse(encoded) else None
+        self._padded = _padded(self._encoded, owners) if is_sparse(encoded) else None
         rows = np.arange(len(general.table))
         self.raw = self._raw_mix(rows, rows, np.broadcast_to(False, general.table.shape))
         # The same code runs on both sides, but it may be in single precision and sum in another order.
@@ -42,7 +42,7 @@ class PipelineProbe(Shortcut):
         encoded = self._encoded
         if isinstance(encoded, pd.DataFrame):
             return mixed(encoded, rows, donors, taken[:, self._owners])
-        if not sparse.issparse(encoded):
+        if not is_sparse(encoded):
             return mixed_cells(encoded, self._owners, rows, donors, taken)
         if self._padded:
             *fields, owners = self._padded

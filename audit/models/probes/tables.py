@@ -41,7 +41,7 @@ def mixed(table: pd.DataFrame, rows: Ints, donors: Ints, taken: Bools) -> pd.Dat
 def mixed_cells(cells: NDArray[Any], owners: Ints, rows: Ints, donors: Ints, taken: Bools) -> NDArray[Any]:
     """`mixed` for an array whose column j comes from the table's column `owners[j]`."""
     result = cells.take(rows, axis=0)
-    if len(touched := np.flatnonzero(taken.any(axis=0)[owners])):
+    if len(touched := np.flatnonzero(np.take(taken.any(axis=0), owners))):
         span = slice(touched[0], touched[-1] + 1)
         np.copyto(result[:, span], cells[donors, span], where=taken[:, owners[span]])
     return result

@@ -16,7 +16,8 @@ import pandas as pd
 
 from audit.arrays import Floats, Ints
 from audit.models.links import Link, Refused, probabilities
-from audit.models.trees.ensemble import Ensemble, Nodes, in_single_precision
+from audit.models.trees.ensemble import Ensemble, Nodes
+from audit.models.trees.matrices import in_single_precision
 
 MOST_LEAVES = 10_000_000  # a symmetric tree is written out in full here, which doubles it at each level
 LEVELS_AT_ONCE = 2_000

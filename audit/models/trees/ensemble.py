@@ -6,10 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy import sparse
 
 from audit.arrays import Bools, Floats, Ints
-from audit.models.frames import matrix
 from audit.models.links import Link, Refused
 
 Codes = NDArray[np.uint32]
@@ -153,27 +151,6 @@ def _depth(splits: Codes, roots: Ints) -> int:
     while len(level := level[level < len(splits)]):
         depth, level = depth + 1, splits[level, LEFT:].ravel().astype(np.intp)
     return depth
-
-
-def select(inputs: Any, features: Ints, absent: float = 0.0) -> Floats:
-    """Those columns of a frame, an array or a sparse matrix, whose empty cells count as `absent`.
-
-    A categorical column gives its codes.
-    """
-    if sparse.issparse(inputs):
-        cells = sparse.csr_array(inputs)[:, features].tocoo()
-        numbers = np.full(cells.shape, absent)
-        numbers[cells.row, cells.col] = cells.data
-        return numbers
-    if isinstance(inputs, np.ndarray):
-        return inputs[:, features].astype(float, copy=False)
-    chosen = inputs.iloc[:, features].set_axis([str(feature) for feature in features], axis=1)
-    return matrix(chosen, dict(chosen.dtypes))
-
-
-def in_single_precision(inputs: Any, features: Ints, absent: float = 0.0) -> Floats:
-    with np.errstate(over="ignore"):
-        return select(inputs, features, absent).astype(np.float32).astype(float)
 
 
 def members_of(words: ArrayLike) -> list[int]:

@@ -1,5 +1,6 @@
 """LightGBM's boosters and their scikit-learn wrappers."""
 
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
@@ -8,7 +9,8 @@ import numpy as np
 from audit.arrays import Floats, Ints
 from audit.models.lightgbm_text import header
 from audit.models.links import Link, Refused
-from audit.models.trees.ensemble import Ensemble, Nodes, members_of, select
+from audit.models.trees.ensemble import Ensemble, Nodes, members_of
+from audit.models.trees.matrices import select
 
 # The bits of a split's `decision_type`.
 _CATEGORICAL, _DEFAULT_LEFT, _ZERO_IS_GAP, _NAN_IS_GAP = 1, 2, 4, 8
@@ -54,8 +56,8 @@ def _nodes(trees: list[dict[str, str]], scores: int, scale: float) -> tuple[Node
     threshold, by_level = field("threshold", float), kind & _CATEGORICAL != 0
     # A split that has learned no direction for gaps reads them as zero.
     gaps_left = np.where(kind & (_ZERO_IS_GAP | _NAN_IS_GAP), kind & _DEFAULT_LEFT != 0, threshold >= 0)
-    categories = {}
-    for node in np.flatnonzero(by_level):
+    categories: dict[int, Sequence[int]] = {}
+    for node in np.flatnonzero(by_level).tolist():
         tree, index = trees[owner[node]], int(threshold[node])
         start, stop = map(int, tree["cat_boundaries"].split()[index : index + 2])
         categories[node] = members_of([int(word) for word in tree["cat_threshold"].split()[start:stop]])

@@ -8,7 +8,8 @@ import numpy as np
 from audit.arrays import Floats, Ints
 from audit.models.anatomy import is_a
 from audit.models.links import Link, Refused
-from audit.models.trees.ensemble import Ensemble, Nodes, in_single_precision, members_of, select
+from audit.models.trees.ensemble import Ensemble, Nodes, members_of
+from audit.models.trees.matrices import in_single_precision, select
 
 _LINKS = {
     "IdentityLink": Link(),
@@ -76,7 +77,7 @@ def _histogram_boosting(estimator: Any) -> Ensemble:
         first_output=np.arange(len(trees)) % estimator.n_trees_per_iteration_,
         categories={
             node: members_of(trees[owner[node]].raw_left_cat_bitsets[records["bitset_idx"][node]])
-            for node in np.flatnonzero(splits & (records["is_categorical"] != 0))
+            for node in np.flatnonzero(splits & (records["is_categorical"] != 0)).tolist()
         },
     )
     # Its own encoder moves the categories to the front, and turns the unknown ones into gaps.

@@ -4,8 +4,6 @@ Take one case, one background row and one leaf. A mix of the two reaches the lea
 on which only the background row misses it are known, and the `c` on which only the case misses it
 are not. Each of the first gains `shares[a, c]` of the leaf's value, each of the second loses
 `shares[c, a]`, and if both rows miss on one player, no mix gets there.
-
-Both kernels take codes as (features, background rows and then cases), and add to `values` (players, cases).
 """
 
 import numpy as np
@@ -13,6 +11,7 @@ from scipy.special import beta
 
 from audit.arrays import Bools, Floats, Ints
 from audit.models.trees.ensemble import Arrays, Codes
+from audit.models.trees.kernels.job import Job
 from audit.models.trees.kernels.pairs import by_pairs
 from audit.models.trees.kernels.patterns import by_patterns, path_players
 from audit.parallel import thread_map
@@ -50,7 +49,7 @@ def tree_shapley(
         def solve(group: int, codes: Codes = codes) -> Floats:
             kernel, chosen = groups[group]
             part = np.zeros((values.shape[1], codes.shape[1] - len(weights)))
-            kernel(chosen, leaves, codes, weights, players, shares, part)
+            kernel(chosen, Job(leaves, codes, weights, players, shares, part))
             return part.T
 
         values[batch] = sum(thread_map(solve, range(len(groups))))

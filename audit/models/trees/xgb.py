@@ -11,7 +11,8 @@ from scipy.special import logit
 from audit.arrays import Floats, Ints
 from audit.models import ubjson
 from audit.models.links import Link, Refused
-from audit.models.trees.ensemble import Ensemble, Nodes, in_single_precision
+from audit.models.trees.ensemble import Ensemble, Nodes
+from audit.models.trees.matrices import in_single_precision
 from audit.models.xgboost_json import forest
 
 _LOGISTIC = ("binary:logistic", "reg:logistic")

@@ -4,11 +4,12 @@ They are written in LLVM's portable form, which falls back on narrower vectors w
 """
 
 from collections.abc import Callable
+from functools import partial
 from hashlib import sha256
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-from llvmlite import ir
+from llvmlite import ir  # type: ignore[import-untyped]
 from numba import njit, types
 from numba.extending import intrinsic
 
@@ -17,7 +18,9 @@ LANES = 16
 _instruction: Callable[[Callable[..., Any]], Callable[..., int]] = intrinsic
 
 # Compiled code allocates nothing: its caller hands it room. That halves the time to compile it.
-_OPTIONS = {"_nrt": False, "no_cfunc_wrapper": True, "error_model": "numpy"}
+_compiled: Callable[..., Any] = partial(
+    cast(Any, njit), _nrt=False, no_cfunc_wrapper=True, error_model="numpy"
+)
 _HERE = Path(__file__).parent
 _SOURCES = [_HERE.parent / "ensemble.py", *sorted(_HERE.glob("*.py"))]
 _VERSION = sha256(b"".join(path.read_bytes() for path in _SOURCES if path.is_file())).hexdigest()[:8]
@@ -28,14 +31,14 @@ def kernel(function: F) -> F:
     # numba files a kernel under its name, and would not notice a change to a helper in another file.
     function.__qualname__ += f"_{_VERSION}"
     try:
-        return cast(F, njit(nogil=True, cache=True, **_OPTIONS)(function))
+        return cast(F, _compiled(nogil=True, cache=True)(function))
     except RuntimeError:  # numba found no folder that it may write to
-        return cast(F, njit(nogil=True, **_OPTIONS)(function))
+        return cast(F, _compiled(nogil=True)(function))
 
 
 def inlined(function: F) -> F:
     """For a kernel's helper."""
-    return cast(F, njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function))
+    return cast(F, _compiled(forceinline=True, no_cpython_wrapper=True)(function))
 
 
 def _lanes_at(context: Any, builder: Any, kind: Any, array: Any, start: Any) -> Any:

@@ -11,6 +11,7 @@ import numpy as np
 
 from audit.arrays import Floats, Ints
 from audit.models.trees.ensemble import FLAG_BITS, Arrays, Codes
+from audit.models.trees.kernels.job import Job
 from audit.models.trees.kernels.machine import inlined, kernel, lowest_bit
 from audit.models.trees.kernels.steps import ZERO, fields, pick, put, way_of
 
@@ -18,42 +19,30 @@ TOGETHER = 63  # background rows in a group, as the bits of a signed number
 BLOCK = 512  # cases whose trails stay in the cache
 
 
-def by_pairs(
-    trees: Arrays,
-    leaves: Floats,
-    codes: Codes,
-    weights: Floats,
-    players: Ints,
-    shares: Floats,
-    values: Floats,
-) -> None:
-    block = min(BLOCK, values.shape[1])
+def by_pairs(trees: Arrays, job: Job) -> None:
+    block = min(BLOCK, job.values.shape[1])
     _by_pairs(
         trees,
-        *(leaves, codes, weights, players, shares, values),
+        job,
         np.empty((trees.depth + 2, 4), np.int64),
         np.empty((trees.depth + 1, block + 1, 3), np.int64),
         np.zeros((trees.depth + 1, TOGETHER), np.uint32),
-        np.zeros((TOGETHER + block, len(shares)), np.uint32),
-        np.zeros((len(values), TOGETHER + block), np.uint32),
+        np.zeros((TOGETHER + block, len(job.shares)), np.uint32),
+        np.zeros((len(job.values), TOGETHER + block), np.uint32),
     )
 
 
 @kernel
 def _by_pairs(
     trees: Arrays,
-    leaves: Floats,
-    codes: Codes,
-    weights: Floats,
-    players: Ints,
-    shares: Floats,
-    values: Floats,
+    job: Job,
     stack: Ints,
     cases: Ints,  # for each level: a case's number in the block, its trail's length, its background rows
     lengths: Codes,  # for each level: the length of each background row's trail
     trails: Codes,  # the background rows', then the cases'
     places: Codes,  # where a player last stood on each trail
 ) -> None:
+    leaves, codes, weights, players, shares, values = job
     splits, sets, block = trees.splits, trees.sets, cases.shape[1] - 1
     for tree in range(len(trees.roots)):
         for start in range(0, values.shape[1], block):

@@ -13,6 +13,7 @@ import numpy as np
 
 from audit.arrays import Floats, Ints
 from audit.models.trees.ensemble import CATEGORICAL, FLAG_BITS, GAP, GAPS_LEFT, LEFT, RIGHT, Arrays, Codes
+from audit.models.trees.kernels.job import Job
 from audit.models.trees.kernels.machine import LANES, add_to_lanes, count_bits, inlined, kernel
 from audit.models.trees.kernels.steps import ZERO, fields, way_of
 
@@ -52,42 +53,30 @@ def _slot_of(player: int, path: Ints, slots: int) -> Any:
     return slot
 
 
-def by_patterns(
-    trees: Arrays,
-    leaves: Floats,
-    codes: Codes,
-    weights: Floats,
-    players: Ints,
-    shares: Floats,
-    values: Floats,
-) -> None:
+def by_patterns(trees: Arrays, job: Job) -> None:
     patterns = 1 << min(trees.depth, MOST_SLOTS)
-    key_bits = min((values.shape[1] // CASES_PER_KEY).bit_length() - 1, MOST_KEY_BITS)
+    key_bits = min((job.values.shape[1] // CASES_PER_KEY).bit_length() - 1, MOST_KEY_BITS)
     _by_patterns(
         trees,
-        *(leaves, codes, weights, players, shares, values, key_bits),
+        job,
+        key_bits,
         np.empty((trees.depth + 2, 3), np.int64),
         np.empty(trees.depth + 1, np.int64),
         np.empty(2 * MOST_KEY_BITS + 3, np.int64),
-        np.empty((2 * trees.depth + 2, codes.shape[1]), np.uint16),
-        np.empty((2, codes.shape[1]), np.uint16),
+        np.empty((2 * trees.depth + 2, job.codes.shape[1]), np.uint16),
+        np.empty((2, job.codes.shape[1]), np.uint16),
         np.zeros((4, patterns + 1), np.uint16),
         np.zeros(patterns),
         np.empty((patterns, MOST_SLOTS)),
-        np.zeros((len(values), 1 << max(key_bits, 0))),
-        np.zeros(len(values), np.int64),
+        np.zeros((len(job.values), 1 << max(key_bits, 0))),
+        np.zeros(len(job.values), np.int64),
     )
 
 
 @kernel
 def _by_patterns(
     trees: Arrays,
-    leaves: Floats,
-    codes: Codes,
-    weights: Floats,
-    players: Ints,
-    shares: Floats,
-    values: Floats,
+    job: Job,
     key_bits: int,
     stack: Ints,
     path: Ints,
@@ -100,6 +89,7 @@ def _by_patterns(
     by_key: Floats,
     clumped: Ints,  # whether a player has values in `by_key`
 ) -> None:
+    leaves, codes, weights, players, shares, values = job
     splits, first, cases = trees.splits, len(weights), values.shape[1]
     went_left, ways, keys = marks[0], marks[0, first:], marks[1, first:]
     for tree in range(len(trees.roots)):

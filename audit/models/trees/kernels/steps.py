@@ -7,7 +7,7 @@ import numpy as np
 from audit.models.trees.ensemble import CATEGORICAL, FLAG_BITS, GAP, GAPS_LEFT, Codes
 from audit.models.trees.kernels.machine import LANES, inlined, lanes_at_most
 
-ZERO = np.int64(0)  # a plain 0 would count as a type of its own
+ZERO: Any = np.int64(0)  # a plain 0 would count as a type of its own
 
 
 @inlined
@@ -36,7 +36,7 @@ def way_of(sets: Codes, test: int, limit: int, value: Any) -> Any:
 
 
 @inlined
-def pick(way: int, left: int, right: int) -> int:
+def pick(way: Any, left: Any, right: Any) -> Any:
     """Without a branch, which the processor would guess wrong half the time."""
     return right ^ ((left ^ right) & way)
 
