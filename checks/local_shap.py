@@ -147,19 +147,13 @@ class LocalShapCheck(Check[Options, Explanations]):
 
     def judge(self, result: Explanations) -> Judgement:
         words, first, background = self.words, result.cases[0], self.backgrounds.describe_all()
-        fragile, total = sum(not case.survives for case in result.cases), words.cases(len(result.cases))
-        tried = "another rule and another background" if result.other_background else "another rule"
-        headline = f"The leading reasons for {total} survive {tried}"
-        plain = f"The main reasons for {total} hold when they are worked out in other ways"
+        headline, plain = self._headlines(result)
         findings = []
-        if fragile:
-            some = total if len(result.cases) == 1 else f"{words.count(fragile)} of {total}"
-            headline = f"For {some}, the leading reasons change under {tried.replace(' and ', ' or ')}"
-            plain = f"For {some}, another fair way of working them out gives other main reasons"
+        if fragile := sum(case.survives is False for case in result.cases):
             action = (
                 f"{plural(fragile, 'The letter says', 'The letters say')} so. Check whom cases are compared "
+                "with, and consider giving related inputs as one reason (local_shap.together)."
             )
-            action += "with, and consider giving related inputs as one reason (local_shap.together)."
             findings = [Finding(code="reasons-unstable", severity="note", message=f"{plain}.", action=action)]
         shared = [
             "What caused the outcome, or what anyone should do: these are reasons for the estimate.",
@@ -185,6 +179,19 @@ class LocalShapCheck(Check[Options, Explanations]):
                 limits=shared,
             ),
         )
+
+    def _headlines(self, result: Explanations) -> tuple[str, str]:
+        """For a developer, and for a manager."""
+        answers, total = [case.survives for case in result.cases], self.words.cases(len(result.cases))
+        tried = ["another rule", "another background"][: 1 + bool(result.other_background)]
+        if all(answers):
+            plain = f"The main reasons for {total} hold when they are worked out in other ways"
+            return f"The leading reasons for {total} survive {' and '.join(tried)}", plain
+        sure = False in answers
+        some = total if len(answers) == 1 else f"{answers.count(False if sure else None)} of {total}"
+        change, gives = ("change", "gives") if sure else ("may change", "may give")
+        plain = f"For {some}, another fair way of working out the main reasons {gives} different ones"
+        return f"For {some}, the leading reasons {change} under {' or '.join(tried)}", plain
 
     def _method(self, result: Explanations) -> str:
         words, cases = self.words, result.cases
@@ -215,8 +222,9 @@ class LocalShapCheck(Check[Options, Explanations]):
             c.other_rule.largest_error for c in result.cases if c.other_rule.estimator == REGRESSION
         ]:
             yield (
-                f"Exact conditional values: those in the table are estimated by {REGRESSION}, with standard errors "
-                f"up to {self.words.number(max(errors), 2)}. A difference within that doubt is not counted."
+                f"Exact conditional values: those in the table are estimated by {REGRESSION}, with "
+                f"standard errors up to {self.words.number(max(errors), 2)}. "
+                "A change within that doubt is marked unclear."
             )
         elif any(case.estimator == REGRESSION for case in result.cases):
             yield "Their whole error: the regression is also biased where related inputs interact."

@@ -10,6 +10,7 @@ from audit.words import printable
 
 Cell = str | float
 _DIGITS = 5
+_ANSWERS = {True: "yes", False: "no", None: "unclear"}
 # Where a cell may begin: a spreadsheet set to another region splits at semicolons and tabs, even in quotes.
 _FORMULA = re.compile('(^|[;\t\n])(?=[\\s"]*[=+\\-@\uff1d\uff0b\uff0d\uff20])')
 
@@ -29,7 +30,7 @@ def reasons_row(waterfall: Waterfall) -> list[Cell]:
     named: list[Cell] = []
     for step in (step for step in waterfall.steps if step.name):
         named += [step.label, step.value or "", _figure(case["contributions"][step.name])]
-    row = [_figure(case["prediction"]), _figure(case["base_value"]), "yes" if waterfall.survives else "no"]
+    row = [_figure(case["prediction"]), _figure(case["base_value"]), _ANSWERS[case["survives"]]]
     row += _padded(named, 3 * count)
     if waterfall.decision:
         row += [waterfall.decision, *_padded([reason.clause for reason in waterfall.against], count)]

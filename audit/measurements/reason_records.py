@@ -17,8 +17,8 @@ class Retrial(Record):
     largest_error: float
     """The largest standard error among them."""
     estimator: str
-    survives: bool
-    """Whether the same reasons lead."""
+    survives: bool | None
+    """Whether the same reasons lead. Null where they differ, but within the doubt of the estimates."""
 
 
 class Case(Record):
@@ -47,10 +47,8 @@ class Case(Record):
     """Null where too few rows are left for another."""
     role: str | None = None
     """For a default case: low, typical or high."""
-
-    @property
-    def survives(self) -> bool:
-        return self.other_rule.survives and (self.other_background is None or self.other_background.survives)
+    survives: bool | None
+    """The worse of the two answers."""
 
 
 class Method(Record):

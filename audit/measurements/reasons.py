@@ -52,7 +52,12 @@ class Explainer:
     def explain(self, inputs: pd.DataFrame, ids: Sequence[str], peers: Peers) -> list[Case]:
         """A case's numbers do not depend on the others."""
         subject, method = self.context.subject, self.method
-        marginal = self._marginal(inputs, ids, peers, leading=method.reasons)
+        other = self._marginal(inputs, ids, self.other, budget=RETRIAL_BUDGET) if self.other else None
+        # A few cases would not be worth loading the tree kernels for, but a small budget finds them loaded.
+        by_trees = other is not None and other.exact and other.path.name == "trees"
+        marginal = self._marginal(inputs, ids, peers, budget=RETRIAL_BUDGET) if by_trees else None
+        if marginal is None or not marginal.exact:
+            marginal = self._marginal(inputs, ids, peers, leading=method.reasons)
         found, rival = marginal, self._conditional(inputs, peers, marginal)
         if method.rule == "conditional":
             found, rival = rival, found
@@ -63,10 +68,9 @@ class Explainer:
             direction[np.array(adverse)] = 1 if decision.adverse == "above" else -1
         other_rule = _retrials(found, rival, direction)
         other_background: Sequence[Retrial | None] = [None] * len(ids)
-        if self.other:
-            rival = self._marginal(inputs, ids, self.other, budget=RETRIAL_BUDGET)
-            rival = self._conditional(inputs, self.other, rival) if method.rule == "conditional" else rival
-            other_background = _retrials(found, rival, direction)
+        if self.other and other:
+            other = self._conditional(inputs, self.other, other) if method.rule == "conditional" else other
+            other_background = _retrials(found, other, direction)
         cells = {name: [_cell(value) for value in inputs[name].array] for name in subject.features}
         estimators = found.estimators.tolist()
         values, errors = found.values.to_dict("records"), found.standard_errors.to_dict("records")
@@ -90,6 +94,7 @@ class Explainer:
                     "adverse": adverse[row],
                     "other_rule": other_rule[row],
                     "other_background": other_background[row],
+                    "survives": _worse(other_rule[row], other_background[row]),
                 }
             )
             for row, case in enumerate(ids)
@@ -115,6 +120,11 @@ class Explainer:
         return conditional_rule(**self._game(peers), fewest=fewest)(inputs, marginal)
 
 
+def _worse(*retrials: Retrial | None) -> bool | None:
+    answers = {retrial.survives for retrial in retrials if retrial}
+    return False if False in answers else None if None in answers else True
+
+
 def _cell(value: Any) -> Any:
     """A gap in another case turns a column of 3 into one of 3.0."""
     plain = plain_value(value)
@@ -132,18 +142,19 @@ def survives(own: Floats, rival: Floats) -> Bools:
 
 
 def _retrials(found: ShapleyValues, rival: ShapleyValues, direction: Ints) -> list[Retrial]:
-    """Only a difference beyond the doubt of the estimates counts against a reason."""
     own, theirs, errors = (part.to_numpy() for part in (found.values, rival.values, rival.standard_errors))
     doubt = DOUBT * np.maximum(errors, found.standard_errors.to_numpy())
     nearest = np.clip(own, theirs - doubt, theirs + doubt)
-    kept = survives(own * direction[:, None], nearest * direction[:, None])
+    kept, could_be = (
+        survives(own * direction[:, None], side * direction[:, None]) for side in (theirs, nearest)
+    )
     return [
         Retrial(
             base_value=rival.base_value,
             contributions=dict(zip(rival.values.columns, theirs[row].tolist(), strict=True)),
             largest_error=errors[row].max(),
             estimator=estimator,
-            survives=bool(kept[row]),
+            survives=True if kept[row] else None if could_be[row] else False,
         )
         for row, estimator in enumerate(rival.estimators)
     ]

@@ -17,7 +17,8 @@ from audit.render.typeset import Typesetter, Unsupported
 
 PANGO = (
     "PDFs need the Pango library. Install it, then run `audit render` on the folder, or `audit letters` again.\n"
-    "  Debian, Ubuntu: sudo apt-get install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0\n"
+    "  Debian, Ubuntu: sudo apt-get install "
+    "libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0\n"
     "  Fedora: sudo dnf install pango    macOS: brew install pango\n"
     "  conda: conda install -c conda-forge pango"
 )

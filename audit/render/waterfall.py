@@ -174,11 +174,6 @@ class Waterfall:
         return decision.labels.adverse if self.case["adverse"] else decision.labels.favourable
 
     @property
-    def survives(self) -> bool:
-        retrials = self.case["other_rule"], self.case["other_background"]
-        return all(retrial["survives"] for retrial in retrials if retrial)
-
-    @property
     def doubt(self) -> str | None:
         """Twice the largest standard error, if it would show in the figures."""
         error = _TIED_WITHIN * self.scale * max(self.case["standard_errors"].values())

@@ -144,7 +144,7 @@ def test_reasons_that_rest_on_the_rule_are_flagged_and_grouping_settles_them():
         explained({"cases": case, "together": True}, **objects),
     )
     assert codes(apart.checks["local_shap"]) == {"reasons-unstable": "note"}
-    assert not cases(apart)[0]["other_rule"]["survives"]
+    assert cases(apart)[0]["other_rule"]["survives"] is cases(apart)[0]["survives"] is False
     assert "gives different main reasons" in letters(apart)[0]
     assert codes(together.checks["local_shap"]) == {}
     assert set(cases(together)[0]["contributions"]) == {"x2 + x1", "other"}
@@ -158,6 +158,19 @@ def test_reasons_that_rest_on_the_background_are_flagged():
     (case,) = cases(explained({"cases": [1], "background": {"same": "colour"}}, holdout=holdout))
     assert case["other_rule"]["survives"] and not case["other_background"]["survives"]
     assert case["other_background"]["base_value"] == pytest.approx(MODEL.predict(TRAIN[INPUTS]).mean())
+
+
+def test_a_change_within_the_estimate_s_doubt_is_unclear_and_not_a_pass():
+    def noisy(seed):
+        rows = twins(60, seed)
+        return rows.assign(x1=0.6 * rows.x1 + np.random.default_rng(9 + seed).normal(size=60))
+
+    objects = {"model": g, "holdout": noisy(1), "train": noisy(0)}
+    every = cases(explained({"cases": list(range(1, 61)), "other_background": {}}, **objects))
+    unclear = next(case["id"] for case in every if case["survives"] is None)
+    found = explained({"cases": [unclear], "other_background": {}}, **objects)
+    assert "may change" in found.checks["local_shap"].headline and not found.checks["local_shap"].findings
+    assert "may give different main reasons" in letters(found)[0]
 
 
 def test_independent_columns_raise_no_alarm():
