@@ -115,9 +115,11 @@ def execute(
     from audit.runner import run_plan
     from audit.subject import load_subject
 
-    with cluster(scheduler) if scheduler else nullcontext() as remote, reproducibly(jobs):
-        subject = load_subject(plan, live or {}, trust_code)
-        results = run_plan(plan, subject, date or datetime.date.today(), progress, remote)
+    with cluster(scheduler) if scheduler else nullcontext() as remote:
+        with reproducibly(jobs):
+            subject = load_subject(plan, live or {}, trust_code)
+        with reproducibly(jobs):  # again, for the libraries that the model brought
+            results = run_plan(plan, subject, date or datetime.date.today(), progress, remote)
     return Audit(results, plan.source.path and plan.source.path.absolute(), trust_code)
 
 

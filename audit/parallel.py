@@ -1,11 +1,13 @@
 """Spread independent pieces of work over threads, with results that do not depend on how many."""
 
 import os
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar, copy_context
-from typing import TypeVar
+from functools import lru_cache
+from typing import Any, TypeVar
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -34,8 +36,16 @@ def reproducibly(count: int | None) -> Iterator[None]:
     import scipy.linalg  # noqa: F401  (only a library that is loaded can be limited)
     from threadpoolctl import threadpool_limits
 
-    with workers(count), threadpool_limits(1, "blas"):
+    with workers(count), threadpool_limits({"blas": 1} | ({"openmp": count} if count else {})):
         yield
+
+
+@lru_cache(maxsize=1)
+def _openmp(_modules_loaded: int) -> Any:
+    """The OpenMP libraries in this process. Finding them is slow, and only an import adds one."""
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController().select(user_api="openmp")
 
 
 def thread_map(function: Callable[[T], R], items: Iterable[T]) -> list[R]:
@@ -49,12 +59,13 @@ def thread_map(function: Callable[[T], R], items: Iterable[T]) -> list[R]:
         return [function(piece) for piece in pieces]
 
     def alone(piece: T) -> R:
-        with workers(1):
+        with workers(1), openmp.limit(limits=1):  # its limit belongs to the thread that sets it
             return function(piece)
 
-    pool = ThreadPoolExecutor(count)
+    pool, openmp = ThreadPoolExecutor(count), _openmp(len(sys.modules))
     try:
-        futures = [pool.submit(copy_context().run, alone, piece) for piece in pieces]
-        return [future.result() for future in futures]
+        with openmp.limit(limits=1):
+            futures = [pool.submit(copy_context().run, alone, piece) for piece in pieces]
+            return [future.result() for future in futures]
     finally:
         pool.shutdown(cancel_futures=True)
