@@ -28,7 +28,7 @@ class Options(Keys):
     columns: Many[Text] = Field(default_factory=list, max_length=5)
     """Each is left out of one refit. The default is the leading column, and the first that has a twin."""
     rows: int = Field(10_000, ge=100)
-    """Training rows for each refit, which is the slow part."""
+    """Training rows for each refit, which is the slow part. Larger refits of `leakage` are reused."""
     tolerance: Annotated[float, Field(gt=0, lt=1), Looser("changed")] = 0.02
     """A refit is as good when its error grows, or its skill falls, by at most this share."""
 
@@ -66,7 +66,7 @@ class AlternativesCheck(Check[Options, Alternatives]):
     name = "alternatives"
     title = "Equally good models"
     question = "Would an equally good model rely on something else?"
-    needs = ("performance", "permutation")
+    needs = ("performance", "permutation", "leakage")
     explains = True
 
     def prepare(self) -> None:

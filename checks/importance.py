@@ -70,7 +70,7 @@ class Reason(Record):
 
 
 class Disagreement(Record):
-    """A measure puts `feature` well above `rival`, or gives it weight; held-out permutation does not."""
+    """A measure puts `feature` further above `rival` than held-out permutation allows."""
 
     method: Method
     feature: str
@@ -138,10 +138,12 @@ class ImportanceCheck(Check[Options, Measures]):
 
     def _explained(self, item: Disagreement) -> str:
         words, label = self.words, MEASURES[item.method].label
-        standing = f"is well ahead of {words.name(item.rival)}" if item.rival else "carries weight"
+        standing = "carries weight; by permutation, not"
+        if item.rival:
+            standing = f"is further ahead of {words.name(item.rival)} than permutation allows"
         reasons = "; ".join(map(self._reason, item.reasons[:2]))
         why = f"What may explain it: {reasons}" if reasons else "Nothing measured here explains it"
-        return f"By {label}, {words.name(item.feature)} {standing}; by permutation, not. {why}."
+        return f"By {label}, {words.name(item.feature)} {standing}. {why}."
 
     def _reason(self, reason: Reason) -> str:
         words, figures = self.words, reason.figures
@@ -196,7 +198,8 @@ class ImportanceCheck(Check[Options, Measures]):
     def _headline(self, result: Measures) -> str:
         if not any(max(values.values()) > 0 for values in result.methods.values()):
             return "No measure gives any input weight"
-        if disputed := list(dict.fromkeys(item.feature for item in result.disagreements)):
+        pairs = ((item.feature, item.rival or item.feature) for item in result.disagreements)
+        if disputed := list(dict.fromkeys(name for pair in pairs for name in pair)):
             return f"The measures disagree about {self.words.names(disputed, 2)}"
         leaders = {max(values, key=values.__getitem__) for values in result.methods.values()}
         if len(leaders) == 1 and all(max(values.values()) > 0 for values in result.methods.values()):

@@ -17,7 +17,6 @@ from audit.stats.bootstrap import value_of
 ROUNDING = 1e-9  # of the outcome's spread: two exact fits differ by less
 LEADING_SHARE = 0.05  # of the summed importance, for a column to be worth a refit of its own
 HEIR_SHARE = 0.25  # of the removed column's importance
-MODEL_ROWS = 60_000  # a refit has no shortcut, and only its leading columns are read
 
 
 def alternatives(context: Context) -> Alternatives:
@@ -43,10 +42,12 @@ def _options(context: Context) -> Options:
 
 
 def _train_rows(context: Context) -> int:
-    """Where both take every row, the `leakage` check's own limit, so that the two share their refits."""
+    """The `leakage` check's own limit where that shares its refits, or comes to the same rows."""
     own, train = _options(context).rows, context.subject.train
     theirs = leak_records.Options.model_validate(context.spec.checks.get("leakage")).refit_rows
-    return theirs if train and len(train.labelled) <= min(own, theirs) else own
+    leakage, leader = context.result("leakage", leak_records.Leakage), reliance(context).columns[0].name
+    made = leakage is not None and any(x.score and x.removed == [leader] for x in leakage.removals)
+    return theirs if (made and theirs >= own) or (train and len(train.labelled) <= min(own, theirs)) else own
 
 
 def _leading(held: Reliance) -> list[str]:
@@ -79,9 +80,9 @@ def alternative(context: Context, name: str) -> Alternative:
     )
     if standing == "worse":
         return found
-    shuffled, rows = shuffle_within(context, fit.model, fit.rows, MODEL_ROWS)
+    shuffled, rows = shuffle_within(context, fit.model, fit.rows)
     # On the same rows in the same orders, so that a gain is no accident of the sample.
-    own, _ = shuffle_within(context, context.subject.require_model(), fit.rows, MODEL_ROWS)
+    own, _ = shuffle_within(context, context.subject.require_model(), fit.rows)
     audited, importances = ({x.name: float(of.mean[x.name]) for x in held.columns} for of in (own, shuffled))
     heir = max(audited, key=lambda column: importances[column] - audited[column])
     inherits = importances[heir] - audited[heir] >= HEIR_SHARE * audited[name] > 0

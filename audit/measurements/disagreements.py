@@ -12,6 +12,7 @@ from audit.measurements.importance import readout_rows
 from audit.stats.association import association
 
 CLEAR_LEAD = 1.25  # a smaller ratio between two importances is a tie
+FAR_FURTHER = 4  # where two measures agree on an order, a lead this many times as large still parts them
 TIED_FROM = 0.5  # the association from which measures were seen to part
 MORE_VALUES = 4  # times as many distinct values
 UNEVEN = 1.3  # times the other column's ratio of root mean square to mean absolute effect
@@ -49,7 +50,11 @@ class Comparer:
         for item in self.held if total else ():
             if (share := values[item.name] ** power / total) < min_share:
                 continue
-            passed = (x for x in self.held if _overtakes(item, x, low[item.name], high[x.name]))
+            passed = (
+                x
+                for x in self.held
+                if _overtakes(item, x, low[item.name], high[x.name], min_share * held_total)
+            )
             rival = next(passed, None)
             if rival or (not item.relied_on and item.high <= held_total * low[item.name] / total / 2):
                 yield Disagreement(
@@ -72,7 +77,7 @@ class Comparer:
             own, other = self.shapley.unevenness[name], self.shapley.unevenness[rival.name]
             if other >= UNEVEN * own:
                 yield Reason(kind="uneven", features=[rival.name, name], figures=[other, own])
-        for column in filter(None, (item, rival)):
+        for column in filter(None, (rival, item) if rival and item.mean > rival.mean else (item, rival)):
             if twin := closest(self.context, column.name):
                 yield Reason(kind="correlated", features=[column.name, twin[0]], figures=[twin[1]])
                 break
@@ -80,11 +85,12 @@ class Comparer:
             yield Reason(kind="no_help", features=[name], figures=[item.low, item.high])
 
 
-def _overtakes(item: Importance, rival: Importance, own: float, other: float) -> bool:
-    """Whether a measure gives the item a lead that permutation neither shows nor leaves room for."""
-    if rival.low <= 0 or item.mean >= CLEAR_LEAD * rival.mean:
+def _overtakes(item: Importance, rival: Importance, own: float, other: float, material: float) -> bool:
+    """Whether a measure gives the item a lead that permutation leaves no room for."""
+    leads_anyway = item.mean >= CLEAR_LEAD * rival.mean
+    if rival.low <= 0 or (leads_anyway and rival.low < material):
         return False
-    return own > CLEAR_LEAD * other * max(item.high / rival.low, 1)
+    return own > (FAR_FURTHER if leads_anyway else CLEAR_LEAD) * other * max(item.high / rival.low, 1)
 
 
 def squared_pair(reliance: Reliance, shapley: dict[str, float]) -> Reason | None:

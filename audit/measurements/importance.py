@@ -13,7 +13,7 @@ from audit.context import Context
 from audit.explain import shap_values
 from audit.measurements.backgrounds import Backgrounds
 from audit.measurements.realism import weighty
-from audit.measurements.reliance import ALARM_LEVEL, MODEL_ROWS, chance_of_gap, half_width, shuffle_within
+from audit.measurements.reliance import ALARM_LEVEL, chance_of_gap, half_width, shuffle_within
 from audit.models import Scale, readouts
 from audit.models.links import Refused
 from audit.models.probes import probe
@@ -29,7 +29,6 @@ DRAWS = 8  # for each case; their noise raises a mean absolute value by about 6%
 FEWEST_CASES = 30
 MOST_SAMPLED = 120  # each sampled case is a call of the model
 MOST_CLASSES = 5
-SHORTCUT_GAIN = 2  # how many more rows a shortcut is given
 OVERFIT_RATIO = 2  # at least half of the reliance seen in training is gone on held-out rows
 
 
@@ -137,8 +136,7 @@ def training_reliance(context: Context, options: Options, reliance: Reliance) ->
     subject = context.subject
     if subject.train is None or len(weighty(subject.train.labelled)) < 2:
         return None
-    budget = MODEL_ROWS * SHORTCUT_GAIN if reliance.path in ("trees", "linear") else SAMPLED_ROWS
-    found, rows = shuffle_within(context, subject.require_model(), subject.train.labelled, budget)
+    found, rows = shuffle_within(context, subject.require_model(), subject.train.labelled)
     widths, held = (found.high - found.low) / 2, reliance.columns
     gaps = [found.mean[item.name] - item.mean for item in held]
     chances = holm(

@@ -23,7 +23,7 @@ from audit.subject import Rows
 
 LEVEL = 0.9  # of the `permutation` check's intervals
 ALARM_LEVEL = 0.05
-MODEL_ROWS = 150_000  # that a second look at reliance may have predicted, where no shortcut applies
+MODEL_ROWS = 60_000  # that a second look at reliance may have predicted: it seldom gets a shortcut
 FEWEST_ROWS = 300
 FEW_REPEATS = 2  # on a sample, more rows buy more than more shuffles do
 
@@ -48,15 +48,13 @@ def _orders(context: Context, rows: Rows, repeats: int) -> Ints:
     )
 
 
-def shuffle_within(
-    context: Context, model: Model, rows: Rows, model_rows: int = MODEL_ROWS
-) -> tuple[explain.Importance, int]:
+def shuffle_within(context: Context, model: Model, rows: Rows) -> tuple[explain.Importance, int]:
     """Each column's importance, on as many rows and repeats as the budget buys; and the number of rows."""
     names, most = context.subject.features, _options(context).repeats
     rows = weighty(rows).sample(
-        max(model_rows // (len(names) * FEW_REPEATS), FEWEST_ROWS), context.seed("permutation")
+        max(MODEL_ROWS // (len(names) * FEW_REPEATS), FEWEST_ROWS), context.seed("permutation")
     )
-    repeats = min(max(model_rows // (len(names) * len(rows)), 1), most)
+    repeats = min(max(MODEL_ROWS // (len(names) * len(rows)), 1), most)
     found = explain.permutation_importance(
         model,
         context.subject.inputs(rows),

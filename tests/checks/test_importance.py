@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from sklearn.ensemble import GradientBoostingRegressor, RandomForestRegressor
+from sklearn.ensemble import GradientBoostingRegressor, HistGradientBoostingRegressor, RandomForestRegressor
 from sklearn.neighbors import KNeighborsRegressor
 
 from tests.checks.explained import REVERSED, normals, only, public, split, twins
@@ -110,3 +110,11 @@ def test_a_column_of_scores_is_not_assessed():
 def test_public_sets_have_one_leader(public_data, name, leader):
     methods = only("importance", **public(public_data, name)).result["methods"]
     assert {max(values, key=values.get) for values in methods.values()} == {leader}
+
+
+def test_columns_that_offset_each_other_part_the_measures_though_the_leader_is_the_same():
+    frame = normals(3000, ["a", "b", "u", "e"]).eval("c = b + u / 5").eval("y = 4 * a + 4 * (b - c) + e / 5")
+    boosting = HistGradientBoostingRegressor(max_iter=120, learning_rate=0.3, max_depth=3)
+    result = only("importance", **split(frame.drop(columns=["u", "e"]), boosting)).result
+    found = next(x for x in result["disagreements"] if x["method"] == "impurity")
+    assert (found["feature"], found["reasons"][0]["kind"]) == ("a", "correlated")

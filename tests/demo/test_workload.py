@@ -9,7 +9,8 @@ def test_the_demo_tells_the_whole_story(tmp_path):
     found = {name: check.result for name, check in result.checks.items()}
     assert [item["mean"] for item in found["permutation"]["importances"]] == pytest.approx([45, 20, 5])
     assert found["alternatives"]["alternatives"][0]["importances"] == pytest.approx({"x1": 0, "x2": 45})
-    busy, idle = found["local_shap"]["cases"]
+    (busy,) = found["local_shap"]["cases"]
+    idle = busy["other_background"]
     assert [busy["base_value"], *busy["contributions"].values()] == pytest.approx([4.5, 3, 1.5])
     assert busy["other_rule"]["contributions"] == pytest.approx({"x1": 2.25, "x2": 2.25})
     assert [idle["base_value"], *idle["contributions"].values()] == pytest.approx([0, 6, 3])

@@ -17,16 +17,13 @@ features:
   minutes: {label: Duration, unit: minutes}
   x1: {label: Index 1}
   x2: {label: Index 2}
-  queue: {label: Queue}
 audiences: [developer, customer, {name: manager, add: [alternatives]}]
 checks:
   permutation: {order: reversed}     # turn the four rows upside down, in place of random shuffles
-  local_shap:                        # two jobs with the same indices, each against the jobs of its own queue
-    cases: {file: cases.csv}
-    background:
-      file: backgrounds.csv
-      same: [queue]
-      synthetic: true
+  local_shap:
+    cases: [4]
+    background: {from: holdout, synthetic: true}
+    other_background: {from: holdout, where: {x1: 0}, synthetic: true}     # the one idle job
   claims:
     statements:
       - Index 1 is four times as important as Index 2.
