@@ -4,6 +4,7 @@ import json
 import logging
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import pandas as pd
@@ -16,7 +17,7 @@ from audit.measurements.what_ifs import what_ifs
 from audit.parallel import workers
 from audit.render import PdfUnavailable
 from audit.render.pages import Renderer, style_sheet
-from audit.render.pdf import to_pdf
+from audit.render.pdf import load_weasyprint, to_pdf
 from audit.results import Reader, Results
 
 log = logging.getLogger("audit")
@@ -100,16 +101,29 @@ class Printing:
             for position, case in explained.items()
         ]
 
+    @cached_property
+    def _no_pango(self) -> str | None:
+        """A failed import is slow, and would be tried again for every letter."""
+        try:
+            if "pdf" in self.formats:
+                load_weasyprint()
+        except PdfUnavailable as error:
+            return str(error)
+        return None
+
     def _letter(self, position: int, case: dict[str, Any], renderer: Renderer, styles: str) -> Letter:
         waterfall = renderer.variables["waterfall"](case, self.results.checks["local_shap"].result)
         record = json.dumps(case, indent=1, ensure_ascii=False).encode() if "json" in self.formats else None
         letter = Letter(position, reasons_row(waterfall), record=record)
         if not self.formats & {"html", "pdf"}:
             return letter
-        body = renderer.letter(self.reader, case)
-        try:
-            pdf = to_pdf(body, styles) if "pdf" in self.formats else None
-        except PdfUnavailable as failure:
+        body, pdf, failure = renderer.letter(self.reader, case), None, self._no_pango
+        if "pdf" in self.formats and not failure:
+            try:
+                pdf = to_pdf(body, styles)
+            except PdfUnavailable as error:
+                failure = str(error)
+        if failure:
             return replace(letter, body=body, fault=f"It has its HTML, but no PDF. {failure}")
         return replace(letter, body=body if "html" in self.formats else None, pdf=pdf)
 

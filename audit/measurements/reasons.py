@@ -137,6 +137,7 @@ def survives(own: Floats, rival: Floats) -> Bools:
     own, rival = (side / np.maximum(side.max(axis=1, keepdims=True), noise) for side in (own, rival))
     dethroned = (own >= 1).any(axis=1) & ~((own > 1 - 1e-6) & (rival >= STILL_FIRST)).any(axis=1)
     swapped = (np.maximum(own, rival) >= LEADING) & (np.minimum(own, rival) < STILL_LEADING)
+    swapped |= (own < LEADING + 1e-6) & (rival > 1 - 1e-6)
     kept: Bools = ~dethroned & ~swapped.any(axis=1)
     return kept
 

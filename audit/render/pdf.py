@@ -12,13 +12,14 @@ from functools import cache
 from typing import Any
 
 from audit.render import PdfUnavailable
+from audit.render.archival import conform
 from audit.render.pages import font_faces
 from audit.render.typeset import Typesetter, Unsupported
 
 PANGO = (
-    "PDFs need the Pango library. Install it, then run `audit render` on the folder, or `audit letters` again.\n"
-    "  Debian, Ubuntu: sudo apt-get install "
-    "libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0\n"
+    "PDFs need the Pango library. Install it, then run `audit render` on the folder, "
+    "or `audit letters` again.\n"
+    "  Debian, Ubuntu: sudo apt-get install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0\n"
     "  Fedora: sudo dnf install pango    macOS: brew install pango\n"
     "  conda: conda install -c conda-forge pango"
 )
@@ -97,7 +98,7 @@ def laid_out(body: str, style_sheet: str) -> bytes:
     settings, missing, log = _settings(style_sheet), _MissingGlyphs(), logging.getLogger("weasyprint")
     log.addHandler(missing)
     try:
-        pdf: bytes = _parse(body).write_pdf(**settings)
+        pdf: bytes = _parse(body).write_pdf(finisher=conform, **settings)
     finally:
         log.removeHandler(missing)
     for character in missing.characters:

@@ -13,6 +13,7 @@ from sklearn.ensemble import RandomForestRegressor
 from audit import InputError
 from audit.letters import write_letters
 from audit.letters.tables import write_table
+from audit.render import PdfUnavailable
 from audit.render.names import file_stems
 from tests.helpers import cli, fitted, table
 
@@ -190,3 +191,13 @@ def test_a_house_template_needs_trust_and_keeps_the_limits(audited, holdout, tmp
         write_letters(saved, holdout[:1], formats="html")
     page = (write_letters(saved, holdout[:1], formats="html", trust_code=True).folder / "h0.html").read_text()
     assert "Our own words" in page and "they are not advice" in page
+
+
+def test_without_pango_the_html_is_written(saved, holdout, tmp_path, monkeypatch):
+    def absent():
+        raise PdfUnavailable("PDFs need the Pango library.")
+
+    monkeypatch.setattr("audit.letters.work.load_weasyprint", absent)
+    done = write_letters(saved, holdout[:2], tmp_path, formats="pdf")
+    assert done.written == 0 and all("Pango" in problem.cause for problem in done.problems)
+    assert sorted(files(tmp_path)) == ["h0.html", "h1.html", "problems.csv", "reasons.csv"]

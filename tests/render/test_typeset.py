@@ -4,6 +4,7 @@ import base64
 import io
 
 import pytest
+from PIL import Image
 from pypdf import PdfReader
 
 from audit.render.pages import Renderer, style_sheet
@@ -102,6 +103,15 @@ def test_it_is_tagged_pdfa_with_its_fonts(plain):
 def test_anything_else_is_left_to_weasyprint(plain, addition):
     with pytest.raises(Unsupported):
         _typesetter(plain[1])(plain[0].replace("</main>", f"{addition}</main>"))
+
+
+@pytest.mark.parametrize("write", [to_pdf, laid_out])
+def test_a_picture_is_not_smoothed_which_pdfa_forbids(plain, write):
+    Image.new("RGBA", (9, 3), "#c0000080").save(png := io.BytesIO(), "png")
+    source = f"data:image/png;base64,{base64.b64encode(png.getvalue()).decode()}"
+    logo = f'<img class="logo" alt="Logo" src="{source}">'
+    pdf = write(plain[0].replace('<p class="eyebrow"', f'{logo}<p class="eyebrow"'), plain[1])
+    assert b"/Subtype /Image" in pdf and b"/Interpolate" not in pdf
 
 
 def test_a_long_letter_gets_its_second_page(plain):

@@ -7,6 +7,7 @@ from typing import Any
 
 import pydyf
 
+from audit.render.archival import conform
 from audit.render.typeset.faces import WEIGHTS, face
 from audit.render.typeset.layout import Area, Tag
 from audit.render.typeset.styles import Unsupported
@@ -47,8 +48,9 @@ class Stationery:
                 font.widths[own.glyphs[character]] = own.widths[character]
         document.write_pdf(pdf_variant=variant, finisher=self._keep)
 
-    def _keep(self, _document: Any, pdf: Any) -> None:
+    def _keep(self, document: Any, pdf: Any) -> None:
         """Unpickling is the quickest deep copy."""
+        conform(document, pdf)
         pdf.objects = [_Compressed(part) if isinstance(part, pydyf.Stream) else part for part in pdf.objects]
         self._pdf = pickle.dumps(pdf)
 
