@@ -64,7 +64,7 @@ class Job:
 
 def probability(size: Size) -> Result:
     job, few = Job(size, subjects.boosting(xgboost.XGBClassifier, size), cases=10), 2
-    ours = partial(shap_values, job.model, job.cases, job.background)
+    ours = partial(shap_values, job.model, job.cases, job.background, budget=job.coalitions * BACKGROUND)
     job.shap("Exact", job.coalitions, cases=1)  # compiles shap's own kernels
     peer = Peer(
         partial(job.shap, "Exact", job.coalitions, cases=few),

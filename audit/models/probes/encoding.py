@@ -132,7 +132,7 @@ def owners(parts: Parts, table: pd.DataFrame, encoded: Any) -> Ints:
 def _witnesses(encoded: Any) -> tuple[Ints, Ints]:
     """The encoded columns that vary, and for each a row where it differs from the first row."""
     if is_sparse(encoded):
-        rows = sparse.csr_array(encoded)
+        rows: Any = sparse.csr_array(encoded)
         different = sparse.csc_array(rows != rows[np.zeros(rows.shape[0], dtype=np.intp)])
         varied = np.flatnonzero(np.diff(different.indptr))
         return varied, different.indices[different.indptr[varied]].astype(np.intp)

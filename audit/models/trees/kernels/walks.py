@@ -58,9 +58,12 @@ def replaced(
     if all share their donors. `member[f, s]` says that set s replaces feature f, and the bits of
     `live[s]` are its donors in use.
     """
-    held, sets = member.sum(axis=1), member.shape[1]
-    sets_of = np.argsort(~member, axis=1, kind="stable").astype(np.uint32)
-    room = block * min(sets, trees.depth * held.max(initial=0)) * given.shape[2] + 1
+    features, sets = member.shape
+    feature, which = np.divmod(np.flatnonzero(member), sets)
+    held = np.bincount(feature, minlength=features)
+    sets_of = np.zeros((features, held.max(initial=0)), np.uint32)
+    sets_of[feature, np.arange(len(feature)) - np.searchsorted(feature, feature)] = which
+    room = block * min(sets, trees.depth * sets_of.shape[1]) * given.shape[2] + 1
     totals = np.zeros((len(own), sets, outputs, given.shape[2]))
     lists = (*np.empty((3, room, 4), np.uint32), *np.empty((2, block), np.uint32))
     _replaced(
@@ -109,14 +112,14 @@ def _replaced(
             while count:
                 kept = ZERO
                 for index in range(count):
-                    row = np.int64(walking[index])
+                    row = int(np.int64(walking[index]))
                     test, limit, left, right = fields(splits, np.int64(reached[row]))
                     feature = test >> FLAG_BITS
                     way = way_of(sets, test, limit, own[row, feature])
                     child = pick(way, left, right)
                     astray = donors_left(sets, test, limit, given, row * each) ^ way
                     for nth in range(held[feature]):
-                        which = np.int64(sets_of[feature, nth])
+                        which = int(np.int64(sets_of[feature, nth]))
                         before = max(gone[row, which], stamp)
                         leaving = astray & live[which] & ~before
                         gone[row, which] = before | leaving
