@@ -1,4 +1,4 @@
-from audit.cli import main
+from audit.cli import start
 
 if __name__ == "__main__":
-    main(prog_name="audit")
+    start()

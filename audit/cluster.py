@@ -60,7 +60,7 @@ def cluster(address: str) -> Iterator[Cluster]:
         remedy = "Install the extra: pip install 'dask[distributed]'"
         raise InputError("--scheduler", "It needs Dask, which is not installed.", remedy) from None
     try:
-        client = Client(address, timeout=PATIENCE, set_as_default=False)
+        client = Client(address, timeout=PATIENCE, set_as_default=False)  # type: ignore[no-untyped-call]
     except (OSError, ValueError) as error:
         cause = f"No Dask scheduler answers at '{address}' ({error})."
         raise InputError("--scheduler", cause, "Give its address, such as tcp://HOST:8786.") from None

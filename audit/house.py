@@ -28,11 +28,15 @@ def with_templates_listed(style: Style, source: Source) -> Style:
     return style.model_copy(update={"templates": listed})
 
 
+def require_trust(trust_code: bool, place: str) -> None:
+    if not trust_code:
+        remedy = "If you trust whoever wrote them, add --trust-code."
+        raise InputError(place, "The style has its own templates, and a template can run code.", remedy)
+
+
 def read_templates(style: Style, source: Source, trust_code: bool) -> dict[str, str]:
     if not isinstance(style.templates, dict):
         return {}
-    from audit.render.environment import check_overrides, require_trust
-
     place = source.place("style", "templates")
     require_trust(trust_code, place)
     texts = {}
@@ -41,7 +45,6 @@ def read_templates(style: Style, source: Source, trust_code: bool) -> dict[str, 
             texts[name] = _read(source.folder / file, place).decode("utf-8-sig")
         except UnicodeDecodeError:
             raise InputError(place, f"'{file}' is not UTF-8 text.", "Save it as UTF-8.") from None
-    check_overrides(texts, place)
     return texts
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, cast, get_args
+from typing import Any, get_args
 
 from audit.columns import Column
 from audit.errors import InputError, suggest
@@ -173,7 +173,7 @@ def _readers(spec: Spec, source: Source) -> list[Reader]:
         ]
         if like == "customer" and "local_shap" not in checks:
             raise InputError(source.place(*at, "drop"), "A letter is made of local_shap.", "Keep that check.")
-        readers[audience.name] = Reader(name=audience.name, like=cast(Page, like), checks=checks)
+        readers[audience.name] = Reader(name=audience.name, like=like, checks=checks)
     return list(readers.values())
 
 

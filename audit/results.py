@@ -19,6 +19,7 @@ Limits = Annotated[list[Sentence], Field(min_length=1)]
 Name = Annotated[str, StringConstraints(pattern=r"^[a-z][a-z0-9_-]{0,39}$")]
 
 RANK = {"pass": 0, "note": 0, "review": 1, "fail": 2}
+UNSTATED = frozenset({"timing-undeclared", "holdout-unverified"})  # these lack a fact, and show no fault
 NOT_ASKED = "The spec does not ask for it."
 UNRELIABLE = "This describes an unreliable model: it was not shown to predict better than a constant."
 
@@ -176,7 +177,7 @@ class Results(Record):
         """Whether an open finding means that the measured performance may flatter the model."""
         checks = [check for name, check in self.checks.items() if name in ("split", "leakage")]
         open_codes = {f.code for check in checks for f in check.findings if f.unwaived != "note"}
-        return bool(open_codes - {"timing-undeclared", "holdout-unverified"})
+        return bool(open_codes - UNSTATED)
 
     @property
     def gaps(self) -> list[CheckResult]:

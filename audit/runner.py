@@ -27,6 +27,10 @@ log = logging.getLogger("audit")
 
 def prepare_checks(plan: Plan, subject: Subject) -> tuple[Checks, dict[str, CheckResult]]:
     """Let every check refuse bad input before any of them measures. Also gives those that cannot run."""
+    if subject.about.templates:
+        from audit.render.environment import check_overrides
+
+        check_overrides(subject.about.templates, plan.source.place("style", "templates"))
     context = Context(plan.spec, plan.source, subject, Words(subject.about), plan.enforcer)
     checks = {step.check.name: step.check(step.options, context) for step in plan.steps}
     stopped: dict[str, CheckResult] = {}
@@ -80,7 +84,8 @@ def _here(steps: dict[str, Step], checks: Checks) -> Iterator[Outcome]:
 
 def _on_cluster(steps: dict[str, Step], checks: Checks, remote: Cluster) -> Iterator[Outcome]:
     """Each check is a task that starts when those it reads are done."""
-    shared, tasks = remote.share(checks), {}
+    shared = remote.share(checks)
+    tasks: dict[str, Any] = {}
     for name, step in steps.items():
         earlier = {n: tasks[n] for n in _reads(step) if n in tasks}
         tasks[name] = remote.start(run_step, shared, step, earlier)

@@ -44,12 +44,13 @@ def keys_schema(of: str) -> dict[str, Any]:
 
 
 def results_schema() -> dict[str, Any]:
+    kinds: dict[str, Any] = {name: check.types()[1] for name, check in known_checks().items()}
     fields: dict[str, Any] = {
         name: (
-            create_model(f"{name}_check", __base__=CheckResult, result=(check.types()[1] | None, None)),
+            create_model(f"{name}_check", __base__=CheckResult, result=(kind | None, None)),
             None,
         )
-        for name, check in known_checks().items()
+        for name, kind in kinds.items()
     }
     results = create_model("Results", __base__=Results, checks=(create_model("Checks", **fields), ...))
     return _DIALECT | results.model_json_schema()

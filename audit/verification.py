@@ -112,9 +112,9 @@ def _compare(saved: Results, again: Results, found: Verification) -> None:
     if moved:
         found.notes.append(f"Libraries have changed, which can move figures: {', '.join(moved)}.")
     skip = {"provenance": {"spec_name", *(("versions", "fingerprint") if moved else ())}}
-    pair = (results.model_dump(mode="json", exclude=skip) for results in (saved, again))
+    before, after = (results.model_dump(mode="json", exclude=skip) for results in (saved, again))
     found.record(
-        list(differences(*pair)),
+        list(differences(before, after)),
         f"A new run as of {saved.provenance.date} gives the same verdict and text, and every number to "
         f"within {RELATIVE:g} of its size.",
     )

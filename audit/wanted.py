@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from audit.columns import Column, Kind
 from audit.errors import InputError
+from audit.spec.model import Spec
 
 if TYPE_CHECKING:
     from audit.plan import Plan
@@ -13,8 +14,8 @@ if TYPE_CHECKING:
 _ROLES: dict[str, Kind] = {"weight": "number", "time": "time", "id": "id", "entity": "id"}
 
 
-def score_columns(plan: "Plan") -> list[str]:
-    scores = plan.spec.model.scores
+def score_columns(spec: Spec) -> list[str]:
+    scores = spec.model.scores
     return list(scores.values()) if isinstance(scores, dict) else [scores] if scores else []
 
 
@@ -35,7 +36,7 @@ def wanted_columns(plan: "Plan", inputs: Iterable[Column] = ()) -> dict[str, Col
     for column in (
         *inputs,
         *(named(name, "data", role, kind=_ROLES.get(role, "unknown")) for role, name in roles.items()),
-        *(named(name, "model", "scores") for name in score_columns(plan)),
+        *(named(name, "model", "scores") for name in score_columns(spec)),
         *(named(name, "model", "inputs") for name in spec.model.inputs or ()),
         *(named(name, "features", name) for name in spec.features),
         *(named(name, "groups", group) for group, names in spec.groups.items() for name in names),

@@ -26,7 +26,8 @@ ROWS: dict[str, Row] = {
 def main(rows: tuple[str, ...], quick: bool, skewed: bool) -> None:
     """Compare answers, then times, for the given ROWS or for all."""
     warnings.simplefilter("ignore")
-    click.echo(HEADER)
+    if not rows or ROWS.keys() & rows:
+        click.echo(HEADER)
     for name, row in (*ROWS.items(), *LISTINGS.items()):
         if name in rows or not rows:
             click.echo(row(Size(quick, skewed)).line())

@@ -200,27 +200,29 @@ class PerformanceCheck(Check[Options, Performance]):
                 for value in (error.value, result.residuals.error_90, error.baseline or 0)
             )
             return (
-                f"Half of its estimates of {words.outcome()} are within {half} of the real figure, and nine in "
-                f"ten are within {most}. With one guess for all {words.many}, half would be within {constant}."
+                f"Half of its estimates of {words.outcome()} are within {half} of the real figure, and "
+                f"nine in ten are within {most}. With one guess for all {words.many}, half would be within "
+                f"{constant}."
             )
         if about.task == "multiclass":
             right = result.metric("accuracy")
             return (
-                f"Its first choice of {words.name(about.target)} is right for {words.percent(right.value)} of "
-                f"{words.many} (likely range {words.percent(right.low)} to {words.percent(right.high)}). Always "
-                f"choosing the commonest would be right for {words.percent(right.baseline or 0)}."
+                f"Its first choice of {words.name(about.target)} is right for {words.percent(right.value)} "
+                f"of {words.many} (likely range {words.percent(right.low)} to {words.percent(right.high)}). "
+                f"Always choosing the commonest would be right for {words.percent(right.baseline or 0)}."
             )
         area = result.metric("roc_auc")
         summary = (
-            f"Given one {words.one} with the outcome {words.outcome()} and one without, it puts them in the right "
-            f"order {words.percent(area.value)} of the time (likely range {words.percent(area.low)} to "
+            f"Given one {words.one} with the outcome {words.outcome()} and one without, it puts them in the "
+            f"right order {words.percent(area.value)} of the time (likely range {words.percent(area.low)} to "
             f"{words.percent(area.high)}). A coin toss would manage 50%."
         )
         rates = {metric.name: words.percent(metric.value) for metric in result.metrics}
         if "recall" in rates:
             summary += (
-                f" {'At the stated threshold it' if about.decision else 'It'} picks out {rates['recall']} of "
-                f"those with that outcome, and wrongly picks out {rates['false_positive_rate']} of the others."
+                f" {'At the stated threshold it' if about.decision else 'It'} picks out {rates['recall']} "
+                f"of those with that outcome, and wrongly picks out "
+                f"{rates['false_positive_rate']} of the others."
             )
         return summary
 
@@ -304,8 +306,8 @@ class PerformanceCheck(Check[Options, Performance]):
             yield Finding(
                 code="library-version",
                 severity="review",
-                message=f"The model was saved with {gap.library} {gap.saved} and audited with {gap.installed}, "
-                "so it may not predict here as it does in use.",
+                message=f"The model was saved with {gap.library} {gap.saved} and audited with "
+                f"{gap.installed}, so it may not predict here as it does in use.",
                 action=gap.remedy,
             )
         if unseen := sorted(facts.unseen.items(), key=lambda item: -item[1]):
@@ -314,7 +316,7 @@ class PerformanceCheck(Check[Options, Performance]):
                 code="unseen-levels",
                 severity="review" if unseen[0][1] > MANY_UNSEEN * facts.rows else "note",
                 features=[name for name, _ in unseen],
-                message=f"Of {words.count(facts.rows, 'held-out row')}, some have values that the model never "
-                f"saw: {counts}.",
+                message=f"Of {words.count(facts.rows, 'held-out row')}, some have values that the model "
+                f"never saw: {counts}.",
                 action="Check that they are spelled as in training, and that the model handles new values.",
             )

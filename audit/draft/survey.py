@@ -59,7 +59,7 @@ def survey(keys: ModelSpec, data: DataSpec, folder: Path, trust_code: bool) -> S
             if keys.inputs or "model.inputs" not in error.remedy:
                 raise
             plain = read(target).frame
-            others = [name for name in plain if name != data.target]
+            others = [name for name in plain.columns if name != data.target]
             guessed["inputs"] = _fitting_inputs(
                 load, [others, [n for n in others if not _is_id(plain[n])]], error
             )
@@ -77,7 +77,7 @@ def survey(keys: ModelSpec, data: DataSpec, folder: Path, trust_code: bool) -> S
     if keys.task == "regression":
         classes = ()
     inputs = model.features if model else list(keys.inputs or ())
-    rest = [name for name in frame if name not in (data.target, keys.scores)]
+    rest = [name for name in frame.columns if name not in (data.target, keys.scores)]
     unused_first = sorted(rest, key=lambda name: (name in inputs, not _words(name) & _ID_WORDS))
     time = next((name for name in rest if pd.api.types.is_datetime64_any_dtype(frame[name])), None)
     identifier = next((name for name in unused_first if name != time and _is_id(frame[name])), None)
@@ -90,7 +90,7 @@ def survey(keys: ModelSpec, data: DataSpec, folder: Path, trust_code: bool) -> S
         | guessed,
         inputs=inputs,
         classes=[str(level) for level in classes],
-        kinds={name: _kind(frame[name]) for name in frame if name != keys.scores},
+        kinds={name: _kind(frame[name]) for name in frame.columns if name != keys.scores},
         id=identifier,
         time=time,
         entity=next(entities, None),

@@ -65,14 +65,14 @@ def _lines(keys: ModelSpec, data: DataSpec, found: Survey) -> Iterator[str]:
         yield _line(key, value)
     yield _line("noun", comment="what one row is, such as customer")
     yield _line("population", comment="one sentence: whom or what the rows cover")
-    yield "\n# For the model's owner: is each input known `before` the moment of prediction, or only `after`?"
+    yield "\n# For the owner: is each input known `before` the moment of prediction, or only `after`?"
     yield "# No table shows that, and a model that uses an input known only afterwards fails the audit."
     yield "# A column can also be `protected: true` or `changeable: true`."
     yield "features:"
     yield f"  {_typed(data.target)}: {{label: , unit: }}  # the target"
     for name in found.inputs or [n for n in found.kinds if n not in (data.target, found.id)]:
-        yield f"  {_typed(name)}: {{available: , label: , unit: }}  # {found.kinds.get(name, 'not in the table')}"
-    yield "\n# Columns that move together, and so are shuffled together. Give each group a name that readers know."
+        yield f"  {_typed(name)}: {{available: , label: , unit: }}  # {found.kinds.get(name, 'absent')}"
+    yield "\n# Columns that move together, and so are shuffled together. Give each group a plain name."
     yield "groups:"
     for columns in found.groups:
         more = f" and {len(columns) - 2} more" if len(columns) > 3 else ""

@@ -87,7 +87,7 @@ def permutation_importance(
     if not 0 < level < 1:
         raise InputError("level", f"It is {level!r}.", "Give a share between 0 and 1, such as 0.9.")
     outcomes, share = one_per_row(y, rows, "y"), shares(weights, rows)
-    donors = _draw_orders(share, repeats, seed) if orders is None else _checked_orders(orders, rows)
+    donors = draw_orders(share, repeats, seed) if orders is None else _checked_orders(orders, rows)
     units = _cluster_numbers(clusters, rows)
 
     design = _Design(probe(fitted, frame, work=donors.size * len(sets)), donors, share, units)
@@ -121,7 +121,7 @@ def permutation_importance(
     )
 
 
-def _draw_orders(weights: Floats, repeats: int, seed: int) -> Ints:
+def draw_orders(weights: Floats, repeats: int, seed: int) -> Ints:
     at_least(repeats, 1, "repeats")
     random, rows = np.random.default_rng(seed), len(weights)
     if (weights == weights[0]).all():

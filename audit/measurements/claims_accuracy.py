@@ -8,10 +8,10 @@ from audit.context import Context, once
 from audit.errors import NotAssessed
 from audit.language.claims_forms import Claim
 from audit.metric_names import METRICS
+from audit.results import UNSTATED
 
 ROUNDING = 0.02  # a round figure may flatter by this share of itself; twice that after "about"
 WIDEST = 0.1  # a figure with no bound needs an interval within this share of it
-UNSTATED = ("timing-undeclared", "holdout-unverified")  # these lack a fact, and show no fault
 BOUNDS = {"at_least": "at least ", "at_most": "at most ", "about": "about ", "equal": ""}
 
 

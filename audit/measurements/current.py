@@ -8,7 +8,6 @@ from audit.context import Context
 from audit.errors import InputError
 from audit.measurements.drift import OTHER_LEVEL, Tables, shifts
 from audit.measurements.drift_records import Shifted
-from audit.plan import Plan
 from audit.scans import FEWEST_JUDGED
 from audit.subject.outcomes import read_scores
 from audit.wanted import score_columns
@@ -17,10 +16,9 @@ from audit.wanted import score_columns
 def current_scores(context: Context) -> Floats | None:
     """The current table's column of scores, read as the held-out one was. None if it has none."""
     subject, table = context.subject, context.subject.tables["current"].table
-    plan = Plan(context.spec, context.source, [], [], None)
-    if not all(name in table.frame for name in score_columns(plan)):
+    if not all(name in table.frame for name in score_columns(context.spec)):
         return None
-    scores, output = read_scores(plan, table, subject.classes, subject.positive)
+    scores, output = read_scores(context.spec, context.source, table, subject.classes, subject.positive)
     audited = subject.about.output
     if output != audited and (audited == "label" or output == "score"):
         kinds = {"label": "classes", "probability": "probabilities", "score": "scores outside 0 to 1"}

@@ -14,7 +14,7 @@ from audit.checks.permutation import Importance, Options, Reliance
 from audit.context import Context, once
 from audit.errors import NotAssessed
 from audit.explain.losses import bind_loss
-from audit.explain.permutation import _draw_orders
+from audit.explain.permutation import draw_orders
 from audit.measurements.realism import weighty
 from audit.models import Model
 from audit.models.probes import Probe, probe, spans
@@ -43,7 +43,7 @@ def _options(context: Context) -> Options:
 def _orders(context: Context, rows: Rows, repeats: int) -> Ints:
     if _options(context).order == "reversed":
         return np.arange(len(rows))[None, ::-1]
-    return _draw_orders(
+    return draw_orders(
         rows.weights_or_ones / rows.weights_or_ones.sum(), repeats, context.seed("permutation")
     )
 

@@ -10,7 +10,7 @@ from audit.arrays import Floats, Ints
 from audit.models.anatomy import is_a, package
 from audit.models.base import Model
 from audit.models.links import Refused
-from audit.models.probes.encoding import Parts, _witnesses, owners, take_apart
+from audit.models.probes.encoding import Parts, owners, take_apart, witness_rows
 from audit.models.probes.linear import is_linear
 from audit.models.quiet import quiet
 
@@ -73,7 +73,7 @@ def _encode(parts: Parts, table: pd.DataFrame) -> _Encoded:
     with quiet:
         encoded = parts.encode(table)
         behind = owners(parts, table, encoded)
-    return _Encoded(encoded, behind, _witnesses(encoded)[0] if parts.encoders else np.arange(len(behind)))
+    return _Encoded(encoded, behind, witness_rows(encoded)[0] if parts.encoders else np.arange(len(behind)))
 
 
 def _gains(last: Any) -> Floats:

@@ -51,12 +51,6 @@ def environment(overrides: tuple[tuple[str, str], ...] = ()) -> jinja2.Environme
     return made
 
 
-def require_trust(trust_code: bool, place: str) -> None:
-    if not trust_code:
-        remedy = "If you trust whoever wrote them, add --trust-code."
-        raise InputError(place, "The style has its own templates, and a template can run code.", remedy)
-
-
 def check_overrides(overrides: Mapping[str, str], place: str) -> None:
     """Refuse a template that would never be used, or that does not parse."""
     known = [EXTRA_STYLES, *sorted(path.name for path in TEMPLATES.glob("*.html"))]

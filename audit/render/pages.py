@@ -9,8 +9,9 @@ from typing import Any
 import jinja2
 
 from audit.errors import InputError, suggest
+from audit.house import require_trust
 from audit.render.charts import chart
-from audit.render.environment import TEMPLATES, environment, require_trust
+from audit.render.environment import TEMPLATES, environment
 from audit.render.names import file_stems
 from audit.render.waterfall import Waterfall
 from audit.results import Reader, Results

@@ -130,7 +130,7 @@ class Spec(Keys):
 
     def stated(self) -> dict[str, bool]:
         """Whether the owner gave each part of the model's record."""
-        record = self.record.model_dump() | {
+        record: dict[str, Any] = self.record.model_dump() | {
             "purpose": self.model.purpose,
             "population": self.data.population,
         }

@@ -16,7 +16,7 @@ SMALLEST_PROBABILITY = float(np.finfo(float).eps)
 
 
 def ratio(top: Floats, bottom: Floats) -> Floats:
-    return np.divide(top, bottom, out=np.full(np.shape(top), np.nan), where=bottom > 0)
+    return np.asarray(np.divide(top, bottom, out=np.full(np.shape(top), np.nan), where=bottom > 0))
 
 
 def _total(weights: Floats, values: Floats) -> Floats:

@@ -53,7 +53,7 @@ def load_subject(plan: Plan, live: Mapping[str, Any], trust_code: bool) -> Subje
     if model:
         predictions, output = model.predict(holdout.frame), model.output
     else:
-        predictions, output = read_scores(plan, holdout, classes, positive)
+        predictions, output = read_scores(spec, plan.source, holdout, classes, positive)
     _check_decision(plan, output)
     about = About(
         title=spec.title or f"Model of {((f := spec.features.get(target)) and f.label) or target}",
@@ -127,7 +127,7 @@ def _declared_inputs(plan: Plan) -> list[str]:
     """With scores alone, the spec says which columns the model reads."""
     spec = plan.spec
     timed = [name for name, feature in spec.features.items() if feature.available]
-    return spec.model.inputs or [n for n in timed if n not in (spec.data.target, *score_columns(plan))]
+    return spec.model.inputs or [n for n in timed if n not in (spec.data.target, *score_columns(spec))]
 
 
 def _check_inputs(plan: Plan, features: list[str]) -> None:
@@ -140,7 +140,7 @@ def _check_inputs(plan: Plan, features: list[str]) -> None:
             f"The target '{name}' is one of the model's inputs.",
             "Refit the model without it, or name the column that the model predicts.",
         )
-    if target in score_columns(plan):
+    if target in score_columns(spec):
         raise InputError(place("model", "scores"), f"'{target}' is also the target.", "Name the predictions.")
     by_fold = {fold(name): name for name in features}
     for name in spec.features:

@@ -1,5 +1,7 @@
 """Classes and predictions that come from the table, for a model that does not state them."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 import pandas as pd
 
@@ -9,14 +11,18 @@ from audit.columns import Column, Level
 from audit.data.table import Table
 from audit.errors import InputError, suggest
 from audit.models import Output
-from audit.plan import Plan
+from audit.spec.model import Spec
+from audit.spec.source import Source as SpecSource
 from audit.subject.reading import TableReader, parse_value
 from audit.wanted import wanted_columns
+
+if TYPE_CHECKING:
+    from audit.plan import Plan
 
 Source = str | pd.DataFrame
 
 
-def classes_in_table(plan: Plan, holdout: Source) -> tuple[Level, ...] | None:
+def classes_in_table(plan: "Plan", holdout: Source) -> tuple[Level, ...] | None:
     """The target's values in sorted order, or None where it is a quantity."""
     spec = plan.spec
     if spec.model.classes or spec.model.task == "regression":
@@ -45,10 +51,10 @@ def classes_of(target: pd.Series, declared: bool = False) -> list[Level]:
 
 
 def read_scores(
-    plan: Plan, table: Table, classes: tuple[Level, ...] | None, positive: int
+    spec: Spec, source: SpecSource, table: Table, classes: tuple[Level, ...] | None, positive: int
 ) -> tuple[Floats, Output]:
     """A vendor's predictions, in the shape that a model would give them."""
-    scores, place = plan.spec.model.scores, plan.source.place("model", "scores")
+    scores, place = spec.model.scores, source.place("model", "scores")
     if isinstance(scores, dict):
         return _one_column_each(scores, table, classes or (), place)
     column = table.frame[str(scores)]

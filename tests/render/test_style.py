@@ -7,7 +7,7 @@ from audit.render.colours import readable
 from tests.helpers import cli, project
 
 EXTENDS = '{% extends "builtin/manager.html" %}'
-SVG = '<svg xmlns="http://www.w3.org/2000/svg" width="90" height="30"><image href="%s" width="9" height="9"/></svg>'
+SVG = '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 9 9"><image href="%s" width="9"/></svg>'
 
 
 def test_the_style_reaches_the_page_and_travels_with_the_results(tmp_path, pango):

@@ -115,7 +115,7 @@ def owners(parts: Parts, table: pd.DataFrame, encoded: Any) -> Ints:
         return np.arange(table.shape[1])
     bits = np.arange((table.shape[1] - 1).bit_length())
     kept = (np.arange(table.shape[1]) >> bits[:, None] & 1).astype(bool)
-    varied, witnesses = _witnesses(encoded)
+    varied, witnesses = witness_rows(encoded)
     found = np.zeros(encoded.shape[1], dtype=np.intp)
     for span in spans(len(varied) if len(bits) else 0, len(bits) * (table.shape[1] + encoded.shape[1])):
         donors, which = np.unique(witnesses[span], return_inverse=True)
@@ -129,7 +129,7 @@ def owners(parts: Parts, table: pd.DataFrame, encoded: Any) -> Ints:
     return found
 
 
-def _witnesses(encoded: Any) -> tuple[Ints, Ints]:
+def witness_rows(encoded: Any) -> tuple[Ints, Ints]:
     """The encoded columns that vary, and for each a row where it differs from the first row."""
     if is_sparse(encoded):
         rows: Any = sparse.csr_array(encoded)
