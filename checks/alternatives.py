@@ -20,7 +20,7 @@ from audit.contract import (
     Text,
 )
 from audit.errors import suggest
-from audit.measurements.leak_records import Score
+from audit.measurements.leakage.records import Score
 from audit.words import plural
 
 

@@ -11,7 +11,7 @@ from audit.contract import Check, Finding, InputError, Judgement, Keys, Many, Pl
 from audit.language.kinds import Kind
 from audit.limits import LONGEST_QUESTION, MOST_QUESTIONS
 from audit.measurements import trials
-from audit.measurements.study_records import Effects
+from audit.measurements.studies.records import Effects
 from audit.spec.fields import AnyCase
 from audit.words import join, plural
 
@@ -109,7 +109,7 @@ class CausalQuestionCheck(Check[Options, Answers]):
     def _answer(self, position: int, question: Question) -> Answered:
         from audit.language.mentions import mentioned
         from audit.language.questions import classify
-        from audit.measurements.study_questions import matching, naming, stated_ties
+        from audit.measurements.studies.questions import matching, naming, stated_ties
 
         text, read_as, trial = question.text, classify(question.text), None
         effects, tied = self.context.result("effect", Effects), stated_ties(self.context).get(position, [])

@@ -61,7 +61,7 @@ class ClaimsCheck(Check[Options, Claims]):
     explains = True
 
     def prepare(self) -> None:
-        from audit.measurements.claims import names_in
+        from audit.measurements.claims.measure import names_in
 
         if not self.options.statements:
             raise InputError(self.place(), "It lists no statement.", "Add them under statements.")
@@ -75,7 +75,7 @@ class ClaimsCheck(Check[Options, Claims]):
                     raise InputError(place, f"There is no column or group '{name}'.", suggest(name, known))
 
     def measure(self) -> Claims:
-        from audit.measurements.claims import Judge
+        from audit.measurements.claims.measure import Judge
 
         return Claims(claims=list(map(Judge(self.context).judged, self.options.statements)))
 

@@ -7,13 +7,13 @@ from pydantic import Field
 from audit.checks.performance import Performance
 from audit.checks.permutation import Reliance
 from audit.contract import Check, Judgement, Keys, Looser, NotAssessed
-from audit.measurements.drift_records import Change, ColumnShift, Drift
+from audit.measurements.drift.records import Change, ColumnShift, Drift
 from audit.scans import FEWEST_JUDGED
 from audit.spec.model import Spec
 
 if TYPE_CHECKING:
     from audit.arrays import Floats
-    from audit.measurements.drift import Tables
+    from audit.measurements.drift.measure import Tables
 
 
 class Options(Keys):
@@ -40,15 +40,15 @@ class DriftCheck(Check[Options, Drift]):
         return spec.data.current is not None
 
     def prepare(self) -> None:
-        from audit.measurements.current import current_scores
+        from audit.measurements.drift.current import current_scores
 
         if "current" not in self.subject.tables:
             raise NotAssessed("There is no table of current rows.", str(self.enabled_by))
         self.scores = None if self.subject.model else current_scores(self.context)
 
     def measure(self) -> Drift:
-        from audit.measurements.current import outcome_shift, prediction_shift
-        from audit.measurements.drift import COLUMNS_LEVEL, detectable, shifts, tables_of
+        from audit.measurements.drift.current import outcome_shift, prediction_shift
+        from audit.measurements.drift.measure import COLUMNS_LEVEL, detectable, shifts, tables_of
         from audit.measurements.partition import describing_columns
 
         subject, options = self.subject, self.options
@@ -114,7 +114,7 @@ class DriftCheck(Check[Options, Drift]):
     def _performance(self, tables: "Tables", predictions: "Floats") -> list[Change]:
         import numpy as np
 
-        from audit.measurements.drift import performance_changes
+        from audit.measurements.drift.measure import performance_changes
         from audit.stats.bootstrap import Estimate
 
         audited = self.context.result("performance", Performance)
@@ -126,7 +126,7 @@ class DriftCheck(Check[Options, Drift]):
         return performance_changes(self.context, tables.labelled, predictions, self.options.min_loss, known)
 
     def judge(self, result: Drift) -> Judgement:
-        from audit.measurements.drift_words import Wording
+        from audit.measurements.drift.words import Wording
 
         options = self.options
         return Wording(

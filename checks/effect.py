@@ -7,13 +7,13 @@ from pydantic import Field
 from audit import limits
 from audit.checks.permutation import Reliance
 from audit.contract import Check, Judgement, Keys, NotAssessed, Plain, Reference
-from audit.measurements.study_phrases import Phrases
-from audit.measurements.study_records import Effects, Estimate, Told
-from audit.measurements.study_telling import Teller
+from audit.measurements.studies.phrases import Phrases
+from audit.measurements.studies.records import Effects, Estimate, Told
+from audit.measurements.studies.telling import Teller
 from audit.spec.study import Study
 
 if TYPE_CHECKING:
-    from audit.measurements.study_rows import StudyRows
+    from audit.measurements.studies.rows import StudyRows
 
 __all__ = ["EffectCheck", "Effects", "Estimate", "Options"]
 
@@ -33,8 +33,8 @@ class EffectCheck(Check[Options, Effects]):
     needs = ("permutation",)
 
     def prepare(self) -> None:
-        from audit.measurements.study_questions import stated_ties
-        from audit.measurements.study_rows import read_study
+        from audit.measurements.studies.questions import stated_ties
+        from audit.measurements.studies.rows import read_study
 
         stated_ties(self.context)
         self._rows: list[StudyRows] = [
@@ -42,8 +42,8 @@ class EffectCheck(Check[Options, Effects]):
         ]
 
     def measure(self) -> Effects:
-        from audit.measurements.studies import Analysis
-        from audit.measurements.study_curves import beside_the_model
+        from audit.measurements.studies.curves import beside_the_model
+        from audit.measurements.studies.measure import Analysis
 
         if not self.options.studies:
             raise NotAssessed("No study is listed.", HOW)

@@ -20,7 +20,7 @@ from audit.contract import (
     Text,
 )
 from audit.errors import suggest
-from audit.measurements.fairness_records import Compared, Fairness, Proxy
+from audit.measurements.fairness.records import Compared, Fairness, Proxy
 from audit.notions import NOTIONS
 from audit.scans import FEWEST_JUDGED, LEVEL, MOST_GROUPS, SMALLEST_SHOWN
 from audit.spec.model import Spec
@@ -91,7 +91,7 @@ class FairnessCheck(Check[Options, Fairness]):
             self.groupings[name] = grouped(self.context, rows, [name], place, options.bands)
 
     def measure(self) -> Fairness:
-        from audit.measurements.fairness import group_figures, group_records, widest_gaps
+        from audit.measurements.fairness.measure import group_figures, group_records, widest_gaps
         from audit.measurements.groups import crossed
         from audit.stats.holm import holm
 
@@ -150,7 +150,7 @@ class FairnessCheck(Check[Options, Fairness]):
         return np.asarray(large & (higher - lower > rounding))
 
     def _proxies(self, inputs: list[str]) -> tuple[list[Proxy], list[str]]:
-        from audit.measurements.proxies import proxies
+        from audit.measurements.fairness.proxies import proxies
 
         named, sought, protected = [], [], _protected(self.spec)
         for column in protected if inputs else ():
@@ -164,7 +164,7 @@ class FairnessCheck(Check[Options, Fairness]):
         return named, sought
 
     def judge(self, result: Fairness) -> Judgement:
-        from audit.measurements.fairness_words import Wording
+        from audit.measurements.fairness.words import Wording
 
         wording = Wording(self.words, result)
         rows, headline = len(self.subject.holdout), wording.headline()

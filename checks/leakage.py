@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from audit.checks.permutation import Reliance
 from audit.contract import Check, Finding, InputError, Judgement, NotAssessed, Plain, Reference
 from audit.errors import suggest
-from audit.measurements.leak_records import Leakage, Options, Sign, Suspicion, closest
+from audit.measurements.leakage.records import Leakage, Options, Sign, Suspicion, closest
 from audit.words import capital, plural
 
 MOST_FINDINGS = 3  # further suspicions share one finding
@@ -29,7 +29,7 @@ class LeakageCheck(Check[Options, Leakage]):
                 )
 
     def measure(self) -> Leakage:
-        from audit.measurements.leakage import Inquiry
+        from audit.measurements.leakage.measure import Inquiry
 
         if not self.subject.features:
             raise NotAssessed(

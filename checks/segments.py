@@ -11,7 +11,7 @@ from audit.contract import (
     Plain,
     Reference,
 )
-from audit.measurements.segment_records import Options, Segment, Segments
+from audit.measurements.segments.records import Options, Segment, Segments
 from audit.scans import LEVEL
 from audit.spec.model import Spec
 from audit.words import join
@@ -47,7 +47,7 @@ class SegmentsCheck(Check[Options, Segments]):
 
     def measure(self) -> Segments:
         from audit.measurements.partition import describing_columns
-        from audit.measurements.segments import find_segments
+        from audit.measurements.segments.measure import find_segments
 
         options, time = self.options, self.spec.data.time
         columns = [*describing_columns(self.context), *options.columns, *([time] if time else [])]

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from audit.contract import Check, Finding, Judgement, Plain, Reference
-from audit.measurements.split_faults import GIVE_TRAIN, LEVEL, UNTESTABLE, Faults
-from audit.measurements.split_records import Compared, KindName, Options, Split
+from audit.measurements.split.faults import GIVE_TRAIN, LEVEL, UNTESTABLE, Faults
+from audit.measurements.split.records import Compared, KindName, Options, Split
 from audit.results import RANK
 from audit.words import join
 
@@ -24,7 +24,7 @@ class SplitCheck(Check[Options, Split]):
     always = True
 
     def measure(self) -> Split:
-        from audit.measurements.split import compare_tables
+        from audit.measurements.split.measure import compare_tables
 
         train = self.subject.train
         if train is None:

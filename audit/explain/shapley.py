@@ -64,8 +64,9 @@ def shap_values(
 ) -> ShapleyValues:
     """Shapley values of each row of X, against every row of the background, with its `weights`.
 
-    Marginal values are exact for linear and tree models on a scale where those add up, and for any model
-    whose coalitions fit in `budget`, the model rows to spend on a case. Otherwise they are sampled.
+    Marginal values are exact for linear and tree models on a scale where those add up, for boosted trees'
+    probability where the columns are few, and for any model whose coalitions fit in `budget`, the model
+    rows to spend on a case. Otherwise they are sampled.
     Conditional values are exact where background rows match the case in every coalition. Otherwise
     they are estimated from the marginal ones by an additive regression, as `estimators` says.
 

@@ -8,7 +8,7 @@ from audit.checks.alternatives import Alternative, Alternatives, Options
 from audit.checks.permutation import Reliance
 from audit.context import Context, once
 from audit.errors import NotAssessed
-from audit.measurements import leak_records
+from audit.measurements.leakage import records as leak_records
 from audit.measurements.refits import refit, scores_without
 from audit.measurements.reliance import reliance, shuffle_within
 from audit.measurements.scoring import metrics_for

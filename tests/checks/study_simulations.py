@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from audit.measurements.studies import Analysis
-from audit.measurements.study_rows import StudyRows
+from audit.measurements.studies.measure import Analysis
+from audit.measurements.studies.rows import StudyRows
 from audit.spec.study import Study
 from audit.stats.covariates import terms_of
 from tests.helpers import run

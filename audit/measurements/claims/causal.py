@@ -6,10 +6,10 @@ from audit.checks.claims import Ruling, Verdict
 from audit.context import Context
 from audit.language.claims_forms import Claim
 from audit.language.mentions import Names, mentioned
-from audit.measurements.claims_reliance import describe_use
-from audit.measurements.study_phrases import Phrases
-from audit.measurements.study_questions import studies_of
-from audit.measurements.study_records import Effects, Estimate
+from audit.measurements.claims.reliance import describe_use
+from audit.measurements.studies.phrases import Phrases
+from audit.measurements.studies.questions import studies_of
+from audit.measurements.studies.records import Effects, Estimate
 
 NO_STUDY = (
     "It says what a change would do. Nothing measured on a model shows that, and the spec lists no trial or "

@@ -9,7 +9,7 @@ from audit.errors import InputError, suggest
 from audit.language.mentions import mentioned
 from audit.language.text import normalise
 from audit.language.vocabulary import AUXILIARY, DETERMINER, Rule, any_form, any_of
-from audit.measurements.study_phrases import words_for
+from audit.measurements.studies.phrases import words_for
 from audit.spec.study import Study
 
 # Words that ask for an effect and narrow nothing. Any other word may name a subgroup, a dose or another

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from audit.measurements.split_records import Compared, Kind, KindName, Options, Overlap, Shift
+from audit.measurements.split.records import Compared, Kind, KindName, Options, Overlap, Shift
 from audit.spec.governance import Statements
 from audit.words import Words
 

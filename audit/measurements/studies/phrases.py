@@ -3,8 +3,8 @@
 import math
 
 from audit.about import About
-from audit.measurements.study_records import Estimate
-from audit.measurements.study_values import NO, YES
+from audit.measurements.studies.records import Estimate
+from audit.measurements.studies.values import NO, YES
 from audit.spec.model import Feature
 from audit.spec.study import Study
 from audit.words import Words, decimals_for

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from audit.measurements.leak_records import Options, Removal, Sign
+from audit.measurements.leakage.records import Options, Removal, Sign
 
 MATERIAL_SKILL = 0.1  # a smaller change in skill is not acted on, however small the error was before
 SKILFUL = 0.3  # a lone input that predicts worse than this only leads a weak model

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from audit.measurements.study_phrases import Phrases
-from audit.measurements.study_records import FEWEST_OBSERVED, Estimate, StudyFacts
+from audit.measurements.studies.phrases import Phrases
+from audit.measurements.studies.records import FEWEST_OBSERVED, Estimate, StudyFacts
 from audit.results import Finding, Severity
 
 SIZES_BY_CHANCE = 0.001  # the usual bar for a mismatch of arm sizes

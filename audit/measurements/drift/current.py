@@ -6,8 +6,8 @@ import pandas as pd
 from audit.arrays import Floats
 from audit.context import Context
 from audit.errors import InputError
-from audit.measurements.drift import OTHER_LEVEL, Tables, shifts
-from audit.measurements.drift_records import Shifted
+from audit.measurements.drift.measure import OTHER_LEVEL, Tables, shifts
+from audit.measurements.drift.records import Shifted
 from audit.scans import FEWEST_JUDGED
 from audit.subject.outcomes import read_scores
 from audit.wanted import score_columns

@@ -7,8 +7,8 @@ import pandas as pd
 from scipy.special import bdtrc
 
 from audit.arrays import Bools, Ints
-from audit.measurements.leak_records import Options, Sign
-from audit.measurements.leak_signs import Evidence, sign
+from audit.measurements.leakage.records import Options, Sign
+from audit.measurements.leakage.signs import Evidence, sign
 from audit.stats.association import is_ordered, level_codes
 from audit.stats.skill import Outcome, lookup_skill
 from audit.stats.weighted import effective_rows

@@ -9,7 +9,7 @@ import numpy as np
 from scipy import stats
 
 from audit.arrays import Bools, Floats, Ints
-from audit.measurements.study_records import (
+from audit.measurements.studies.records import (
     FEWEST_OBSERVED,
     LEVEL,
     MOST_THIN,
@@ -19,7 +19,7 @@ from audit.measurements.study_records import (
     Overlap,
     StudyFacts,
 )
-from audit.measurements.study_rows import StudyRows
+from audit.measurements.studies.rows import StudyRows
 from audit.spec.study import Study
 from audit.stats import doubly_robust
 from audit.stats.arms import Comparison, Difference, share_interval

@@ -4,8 +4,8 @@ import numpy as np
 
 from audit.context import Context
 from audit.measurements.curves import Curve, curve
-from audit.measurements.study_records import Estimate
-from audit.measurements.study_values import same_value
+from audit.measurements.studies.records import Estimate
+from audit.measurements.studies.values import same_value
 
 # A large study tells any two numbers apart, so a disagreement must also be this large:
 SHARE_OF_THE_LARGER = 0.25

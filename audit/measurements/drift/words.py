@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from audit.contract import Finding, Judgement, Plain, Reference
-from audit.measurements.drift_records import ColumnShift, Drift, Shifted
+from audit.measurements.drift.records import ColumnShift, Drift, Shifted
 from audit.scans import FEWEST_JUDGED, LEVEL
 from audit.words import Words, capital, plural
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from audit.measurements.study_phrases import Phrases
-from audit.measurements.study_records import Estimate, StudyFacts
+from audit.measurements.studies.phrases import Phrases
+from audit.measurements.studies.records import Estimate, StudyFacts
 from audit.words import join
 
 FEW_CLUSTERS = 10

@@ -14,7 +14,7 @@ from audit.context import Context
 from audit.data.reading import as_text
 from audit.data.table import Table
 from audit.errors import InputError, suggest
-from audit.measurements.study_values import NO, YES, same_value
+from audit.measurements.studies.values import NO, YES, same_value
 from audit.spec.study import Study
 from audit.stats.covariates import Terms, terms_of
 from audit.subject.reading import TableReader

@@ -10,8 +10,8 @@ from audit.arrays import Bools
 from audit.context import Context
 from audit.errors import NotAssessed
 from audit.measurements.partition import Parts, partition
-from audit.measurements.segment_errors import Errors, errors_of
-from audit.measurements.segment_records import Options, Segments
+from audit.measurements.segments.errors import Errors, errors_of
+from audit.measurements.segments.records import Options, Segments
 from audit.scans import LEVEL, SMALLEST_SHOWN
 from audit.stats.holm import holm
 from audit.stats.slices import Slice, SliceSearch, members, overlap

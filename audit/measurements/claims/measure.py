@@ -8,10 +8,10 @@ from audit.errors import NotAssessed
 from audit.language.claims import read_claim, sounds_causal
 from audit.language.claims_forms import Claim
 from audit.language.claims_text import Glossary
-from audit.measurements import claims_accuracy, claims_causal
-from audit.measurements.claims_reliance import RelianceJudge
-from audit.measurements.study_phrases import words_for
-from audit.measurements.study_questions import studies_of
+from audit.measurements.claims import accuracy, causal
+from audit.measurements.claims.reliance import RelianceJudge
+from audit.measurements.studies.phrases import words_for
+from audit.measurements.studies.questions import studies_of
 from audit.spec.statement import Statement
 
 UNREAD = (
@@ -62,15 +62,15 @@ class Judge:
 
     def _rule(self, claim: Claim, text: str) -> Ruling:
         if claim.kind == "causal":
-            return claims_causal.rule(self.context, claim, text, self.names)
+            return causal.rule(self.context, claim, text, self.names)
         if claim.kind in ("accuracy", "baseline"):
-            return claims_accuracy.rule(self.context, claim)
+            return accuracy.rule(self.context, claim)
         return RelianceJudge(self.context, claim).rule()
 
     def _meaning(self, claim: Claim) -> str:
         words = self.words
         if claim.kind == "accuracy":
-            return claims_accuracy.meaning(self.context, claim)
+            return accuracy.meaning(self.context, claim)
         if claim.kind == "baseline":
             return "The model predicts better than a constant."
         if not claim.features:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from audit.measurements.fairness_records import Fairness, Gap
+from audit.measurements.fairness.records import Fairness, Gap
 from audit.results import Finding
 from audit.words import Words, capital, join, plural
 

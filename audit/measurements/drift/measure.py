@@ -10,7 +10,7 @@ from scipy.special import kolmogi, ndtr, ndtri
 
 from audit.arrays import Floats, Ints
 from audit.context import Context
-from audit.measurements.drift_records import Change, Move
+from audit.measurements.drift.records import Change, Move
 from audit.measurements.partition import Parts, banded, partition
 from audit.measurements.scoped import estimates_on, independent_rows
 from audit.metric_names import METRICS

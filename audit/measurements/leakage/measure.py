@@ -5,9 +5,10 @@ from functools import cached_property
 from typing import Protocol, get_args
 
 from audit.context import Context
-from audit.measurements import leak_marks, leak_signs
-from audit.measurements.leak_lead import MATERIAL_SKILL, Lead
-from audit.measurements.leak_records import (
+from audit.measurements.leakage import marks as leak_marks
+from audit.measurements.leakage import signs as leak_signs
+from audit.measurements.leakage.lead import MATERIAL_SKILL, Lead
+from audit.measurements.leakage.records import (
     Leakage,
     Options,
     Removal,
@@ -18,7 +19,7 @@ from audit.measurements.leak_records import (
     Suspicion,
     closest,
 )
-from audit.measurements.leak_use import uses
+from audit.measurements.leakage.use import uses
 from audit.measurements.refits import scores_without, skill_of
 from audit.measurements.scoring import metrics_for
 from audit.stats.identifiers import is_identifier

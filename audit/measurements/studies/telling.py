@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from audit.measurements.study_basis import limits, method, reference
-from audit.measurements.study_findings import findings, refusal
-from audit.measurements.study_phrases import Phrases
-from audit.measurements.study_records import Bar, Estimate, StudyFacts, Told
+from audit.measurements.studies.basis import limits, method, reference
+from audit.measurements.studies.findings import findings, refusal
+from audit.measurements.studies.phrases import Phrases
+from audit.measurements.studies.records import Bar, Estimate, StudyFacts, Told
 from audit.results import Plain
 from audit.words import capital
 

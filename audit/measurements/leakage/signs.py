@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from audit.arrays import Floats
-from audit.measurements.leak_records import Options, Sign, SignKind
+from audit.measurements.leakage.records import Options, Sign, SignKind
 from audit.parallel import thread_map
 from audit.stats.association import association, is_ordered, level_codes
 from audit.stats.formulas import dividing_pair, links_around, shortest_sum

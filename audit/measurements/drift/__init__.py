@@ -1,0 +1,1 @@
+"""How the current rows differ from the audited ones."""

@@ -1,0 +1,1 @@
+"""Signs that an input is not known in time."""

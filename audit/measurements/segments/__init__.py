@@ -1,0 +1,1 @@
+"""Slices where the model is weak."""

@@ -1,0 +1,1 @@
+"""The held-out rows against the training rows."""
