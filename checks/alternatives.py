@@ -115,14 +115,15 @@ class AlternativesCheck(Check[Options, Alternatives]):
 
     def _headline(self, result: Alternatives) -> str:
         words, tried = self.words, result.alternatives
+        model = "stand-in model" if tried[0].score.stand_in else "model"
         if item := next((item for item in tried if item.replaceable), None):
             instead = f", relying on {words.name(item.heir)} instead" if item.heir else ""
-            return f"A model without {words.name(item.removed)} predicts as well{instead}"
+            return f"A {model} without {words.name(item.removed)} predicts as well{instead}"
         first, name = tried[0].standing, words.name(tried[0].removed)
         return {
-            "as_good": f"A model without {name} predicts as well, and this one was not shown to need it",
-            "unclear": f"It is not clear whether a model without {name} predicts as well",
-            "worse": f"A refit without {name} predicts worse",
+            "as_good": f"A {model} without {name} predicts as well, and this one was not shown to need it",
+            "unclear": f"It is not clear whether a {model} without {name} predicts as well",
+            "worse": f"A {model} refitted without {name} predicts worse",
         }[first]
 
     def _summary(self, item: Alternative) -> str:

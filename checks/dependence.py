@@ -10,6 +10,9 @@ from audit.contract import Check, Finding, InputError, Judgement, Keys, Many, Pl
 from audit.errors import suggest
 from audit.words import decimals_for
 
+NEGLIGIBLE = (
+    0.001  # of the leading column's importance: such a column's curves are flat, and their shape noise
+)
 DEFAULT_CURVES = 6  # as many as one page holds
 STEADY = 0.9  # a curve rises, or falls, when this share of its steps' length goes one way
 MOSTLY_OFF_DATA = 0.5
@@ -87,7 +90,9 @@ class DependenceCheck(Check[Options, Curves]):
         options, reliance = self.options, self.context.result("permutation", Reliance)
         ranked = self.subject.features
         if reliance:  # a column that does harm moves the prediction too
-            ranked = [c.name for c in sorted(reliance.columns, key=lambda c: (not c.used, -abs(c.mean)))]
+            columns = sorted(reliance.columns, key=lambda c: (not c.used, -abs(c.mean)))
+            telling = sum(abs(c.mean) >= NEGLIGIBLE * abs(columns[0].mean) for c in columns)
+            ranked = [c.name for c in columns[: max(telling, DEFAULT_CURVES // 2)]]
         names = dict.fromkeys(options.features or ranked[:DEFAULT_CURVES])
         traced = [curve(self.context, name, options.rows, options.points) for name in names]
         fields = [describe(self.context, each) for each in traced]
@@ -152,9 +157,9 @@ class DependenceCheck(Check[Options, Curves]):
         for sign, verb in ((1, "rises"), (-1, "falls")):
             if length >= whole / 2 > 0 and sum(max(sign * step, 0) for step in steps) >= STEADY * length:
                 ends = self._levels(line[0], "to", line[-1])
-                return f"On average the prediction {verb} with {name}, from {ends}"
+                return f"The average prediction {verb} from {ends} as {name} goes up"
         ends = self._levels(min(curve.average), "and", max(curve.average))
-        return f"On average the prediction varies with {name}, between {ends}"
+        return f"The average prediction moves between {ends} as {name} changes"
 
     def _levels(self, first: float, link: str, last: float) -> str:
         words, output = self.words, self.subject.about.output

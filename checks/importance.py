@@ -138,9 +138,9 @@ class ImportanceCheck(Check[Options, Measures]):
 
     def _explained(self, item: Disagreement) -> str:
         words, label = self.words, MEASURES[item.method].label
-        standing = "carries weight; by permutation, not"
+        standing = "carries weight, but by permutation it does not"
         if item.rival:
-            standing = f"is further ahead of {words.name(item.rival)} than permutation allows"
+            standing = f"is further ahead of {words.name(item.rival)} than it is by permutation"
         reasons = "; ".join(map(self._reason, item.reasons[:2]))
         why = f"What may explain it: {reasons}" if reasons else "Nothing measured here explains it"
         return f"By {label}, {words.name(item.feature)} {standing}. {why}."

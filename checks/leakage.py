@@ -131,8 +131,8 @@ class LeakageCheck(Check[Options, Leakage]):
         if score.metric == "rmse":
             without, with_all = (words.metric("rmse", value, both) for value in both)
             return (
-                f" Rebuilt without {what}, {model} errs by {without} in place of {with_all} (large misses "
-                f"count extra)."
+                f" Rebuilt without {what}, {model} has {'larger' if score.change > 0 else 'smaller'} errors: "
+                f"{without} in place of {with_all}, on a measure that counts large misses extra."
             )
         without, with_all = (words.percent(value, decimals=1) for value in both)
         return (
@@ -203,7 +203,7 @@ class LeakageCheck(Check[Options, Leakage]):
         elif sign.kind == "identifier":
             action = "Remove it and refit, unless it is a real measurement"
         elif self.options.timing_clears and not suspicion.reproduces:
-            action += "; if before, declare `available: before` for the column"
+            action += "; if before, declare “available: before” for the column"
         return Finding(
             code="leak-suspected",
             severity="note" if suspicion.cleared else "review",
@@ -237,7 +237,7 @@ class LeakageCheck(Check[Options, Leakage]):
                 features=result.untimed,
                 message=f"Nobody has stated whether {words.names(result.untimed, 3)} "
                 f"{plural(result.untimed, 'is', 'are')} known at the moment of prediction.",
-                action="Declare `available: before` or `after` for each, or for all under data.available.",
+                action="Declare “available: before” or “after” for each, or for all under data.available.",
             )
         if idle := [row.name for row in result.columns if row.timing == "after" and row.used is False]:
             yield Finding(

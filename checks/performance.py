@@ -94,6 +94,12 @@ class Performance(Record):
     calibration: Calibration | None = None
     classes: list[ClassFigures] = []
 
+    @property
+    def exact(self) -> bool:
+        """Of a regression: whether its errors are only those of arithmetic."""
+        error = self.metric("rmse")
+        return error.value <= 1e-9 * (error.baseline or 0)
+
     def metric(self, name: str) -> Metric:
         return next(metric for metric in self.metrics if metric.name == name)
 
@@ -186,13 +192,15 @@ class PerformanceCheck(Check[Options, Performance]):
             pairs = words.percent(result.metric("roc_auc").value)
             return f"The model ranks {pairs} of pairs the right way round; chance would manage 50%"
         error = result.metric("mae")
-        model, constant = (
-            words.metric("mae", v or 0, [error.baseline]) for v in (error.value, error.baseline)
-        )
-        return f"The model is off by {model} on average; a constant guess is off by {constant}"
+        model, constant = (words.metric("mae", value or 0) for value in (error.value, error.baseline))
+        if result.exact:
+            return f"The model fits these rows exactly; a constant guess is off by {constant}"
+        return f"The model is off by {model} on average, a constant guess by {constant}"
 
     def _summary(self, result: Performance) -> str:
         words, about = self.words, self.subject.about
+        if result.residuals and result.exact:
+            return f"Its estimates of {words.outcome()} were exactly right for every {words.one} tested."
         if result.residuals:
             error = result.metric("median_error")
             half, most, constant = (

@@ -130,9 +130,9 @@ def test_every_kind_of_column_has_a_grid_of_valid_values():
 @pytest.mark.parametrize(
     ("function", "start"),
     [
-        (lambda x: x.a, "On average the prediction rises"),
-        (lambda x: -x.a, "On average the prediction falls"),
-        (lambda x: x.a**2, "On average the prediction varies"),
+        (lambda x: x.a, "The average prediction rises"),
+        (lambda x: -x.a, "The average prediction falls"),
+        (lambda x: x.a**2, "The average prediction moves"),
         (lambda x: x.b, "The prediction does not move"),
     ],
 )

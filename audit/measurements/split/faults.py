@@ -124,8 +124,8 @@ class Faults:
         if found.shifts:
             top = found.shifts[0]
             detail = (
-                f"{words.count(len(self.differing))} of {words.count(len(found.shifts), 'column')} clearly "
-                f"{'differs' if len(self.differing) == 1 else 'differ'}. Largest gap: "
+                f"Clearly unlike: {words.count(len(self.differing))} of "
+                f"{words.count(len(found.shifts), 'column')}. Largest gap: "
                 f"{words.number(100 * top.distance, 2)} points, in {words.name(top.name)}."
             )
             yield "unrepresentative", bool(self.differing), detail
