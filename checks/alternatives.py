@@ -27,7 +27,7 @@ from audit.words import plural
 class Options(Keys):
     columns: Many[Text] = Field(default_factory=list, max_length=5)
     """Each is left out of one refit. The default is the leading column, and the first that has a twin."""
-    rows: int = Field(10_000, ge=100)
+    rows: Annotated[int, Field(ge=100), Looser("lower")] = 10_000
     """Training rows for each refit, which is the slow part. Larger refits of `leakage` are reused."""
     tolerance: Annotated[float, Field(gt=0, lt=1), Looser("changed")] = 0.02
     """A refit is as good when its error grows, or its skill falls, by at most this share."""

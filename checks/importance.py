@@ -28,7 +28,7 @@ MEASURES: dict[Method, Measure] = {
 
 
 class Options(Keys):
-    rows: int = Field(1000, ge=30, le=100_000)
+    rows: Annotated[int, Field(ge=30, le=100_000), Looser("lower")] = 1000
     """Held-out rows whose Shapley values are averaged: 1,000 give a mean to about 3%."""
     min_share: Annotated[float, Field(gt=0, le=1), Looser("higher")] = 0.05
     """A disagreement or a gap about less of the summed importance changes no reading."""

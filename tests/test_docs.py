@@ -40,7 +40,7 @@ def test_the_tutorial_runs_and_so_does_the_python_of_other_pages(tmp_path, monke
             result = cli(*arguments)
             assert result.exit_code == code, result.text
     assert "leak-suspected" in Path("first/results.json").read_text(encoding="utf-8")
-    for page in (page for page in PAGES if page != tutorial):
+    for page in (page for page in PAGES if page != tutorial):  # they go on from the tutorial's files
         own = dict(names)
         for text in (text for language, text in blocks(page) if language == "python"):
             exec(compile(text, page.name, "exec"), own)

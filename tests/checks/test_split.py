@@ -179,3 +179,10 @@ def test_the_duplicates_of_the_red_wines_are_found(public_data):
         codes(split(*train_test_split(wines.drop_duplicates(), random_state=0), inputs=list(wines)[:-1]))
         == {}
     )
+
+
+def test_a_copy_is_found_under_a_new_date():
+    rows = table(seed=1)
+    spec = {"data": {"time": "exported"}, "audiences": ["manager"]}
+    audit = run(spec, model=fitted(rows), train=rows.assign(exported=1), holdout=rows.assign(exported=2))
+    assert codes(audit.checks["split"])["holdout-in-training"] == "fail"

@@ -15,6 +15,7 @@ from audit.stats.zones import without_zones
 from audit.subject import Rows, Subject
 
 FEWEST_COPIES = 5  # among isolated rows; fewer give no rate
+ALL_BUT_A_COPY = 0.9  # of the held-out rows, beyond those that repeat by nature
 FEWEST_OF_CLASS = 20  # in both tables together; fewer give no ratio
 
 
@@ -36,6 +37,11 @@ def compare_tables(subject: Subject, train: Rows, most_rows: int, seed: int) -> 
         same = repeats(train.frame[columns], holdout.frame[columns], seed)
         if inputs:
             found["duplicates"] = _duplicates(same, holdout)
+        if inputs and (bare := list(dict.fromkeys([*inputs, keys.target]))) != columns:
+            # A date or an entity tells rows apart, unless the table is otherwise a copy: it may be a stamp.
+            unmarked = _duplicates(repeats(train.frame[bare], holdout.frame[bare], seed), holdout)
+            if unmarked["share"] - unmarked["by_nature"] > ALL_BUT_A_COPY:
+                found["duplicates"] = unmarked
         if keys.id in train.frame:
             found["ids"] = _ids(same, train.frame[str(keys.id)], holdout)
     if keys.entity in train.frame:
