@@ -5,11 +5,11 @@ from typing import Any
 from pydantic import Field, create_model
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 
-from audit.policy import Policy
 from audit.registry import known_checks
 from audit.results import CheckResult, Results
 from audit.spec.fields import Keys
 from audit.spec.model import Spec
+from audit.spec.policy import Policy
 
 _DIALECT = {"$schema": GenerateJsonSchema.schema_dialect}
 

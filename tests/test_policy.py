@@ -21,6 +21,7 @@ WAIVER = {
 }
 LEAK = {"features": {"a": {"available": "after"}}}
 BAR = {"requirements": [{"name": "fit", "metric": "r2", "min": 0.9}]}
+PINNED = {"sha256": {"holdout": "0" * 64}, "data": {"target": "y"}}
 
 
 def audited(folder, spec=None, policy=None, date=datetime.date(2030, 1, 1), **tables):
@@ -52,7 +53,17 @@ def test_a_spec_cannot_turn_a_fail_into_a_pass(tmp_path, policy, spec):
     [
         (BAR, {"data": {"weight": "w"}}, "Weights"),
         (BAR, {"model": {"path": None, "scores": "w"}}, "Scores alone"),
-        (BAR, {"data": {"missing": ["99"]}}, "marks some outcomes"),
+        (BAR, {"data": {"missing": ["99"]}}, "can hide outcomes"),
+        (BAR, {"data": {"missing": ["red", "green"]}}, "and groups"),
+        (BAR | {"data": {"missing": ["?"]}}, {"data": {"missing": ["?", "red"]}}, r"policy says \[\?\]"),
+        (BAR, {"data": {"entity": "colour", "weight": "w"}}, r"allow: \[weight, entity\]"),
+        ({"requirements": [{"metric": "recall", "min": 0.9}]}, {"data": {"positive": "no"}}, "The class"),
+        ({"requirements": [{"metric": "mae", "max": 1, "by": "w"}]}, {"data": {"id": "w"}}, "each group of"),
+        ({"model": {"inputs": ["a", "b"]}}, {"model": {"inputs": ["b", "a"]}}, r"policy says \[a, b\]"),
+        (PINNED | {"data": {}}, {}, "The target decides"),
+        (PINNED, {"data": {"time": "w"}}, "not taken for copies"),
+        (PINNED, {"data": {"sheet": "Easy"}}, "The sheet decides"),
+        (PINNED, {"model": {"classes": ["yes", "no"]}}, "list of classes"),
         (BAR | {"data": {"target": "y"}}, {"data": {"target": "w"}}, "the policy says"),
         (
             {"decision": {"threshold": 1, "adverse": "above"}},
@@ -69,10 +80,24 @@ def test_a_spec_cannot_choose_what_is_measured(tmp_path, policy, spec, cause):
 
 def test_a_policy_can_name_the_files_that_must_be_audited(tmp_path):
     project(tmp_path)
-    policy = {"sha256": {"holdout": sha256(tmp_path / "holdout.csv").upper()}}
+    policy = PINNED | {"sha256": {"holdout": sha256(tmp_path / "holdout.csv").upper()}}
     assert audited(tmp_path, policy=policy).verdict == "pass"
     with pytest.raises(audit.InputError, match="not the file that the policy names"):
         audited(tmp_path, policy=policy, holdout=table(300, 2)[:250])
+
+
+@pytest.mark.parametrize("consent", [{"allow": "entity"}, {"data": {"entity": "colour"}}])
+def test_a_policy_can_consent_to_a_key(tmp_path, consent):
+    spec = project(tmp_path, {"data": {"entity": "colour"}})
+    assert make_plan(spec, policy=write_yaml(tmp_path / "policy.yaml", consent)).spec.data.entity == "colour"
+
+
+def test_the_seed_and_the_bands_are_the_policys(tmp_path):
+    policy = write_yaml(tmp_path / "policy.yaml", {"checks": {"fairness": {"by": "a"}}, "seed": 4})
+    spec = {"data": {"target": "y"}, "checks": {"fairness": {"bands": {"a": [1000]}}}, "seed": 17}
+    plan = make_plan(spec, policy=policy)
+    assert (plan.spec.seed, plan.spec.checks["fairness"]["bands"]) == (4, {})
+    assert plan.enforcer.overruled == ["The spec sets its own seed.", "The spec sets its own fairness.bands."]
 
 
 def bars():

@@ -20,7 +20,9 @@ def _known_metric(name: str) -> str:
 
 def _iso_date(value: Any) -> Any:
     if not isinstance(value, datetime.date) and not re.fullmatch(r"\d{4}-\d\d-\d\d", str(value)):
-        raise ValueError(f"'{value}' could be read in more than one way. Write the date as YYYY-MM-DD.")
+        raise ValueError(
+            f"'{value}' is not in the one form that every reader reads alike. Write it as YYYY-MM-DD."
+        )
     return value
 
 

@@ -9,6 +9,7 @@ from audit.spec.governance import ModelRecord, Requirement, Waiver
 from audit.spec.style import Style
 
 Timing = AnyCase[Literal["before", "after"]]
+DateOrder = AnyCase[Literal["day-first", "month-first"]]
 
 
 class Labels(Keys):
@@ -85,7 +86,7 @@ class DataSpec(Keys):
     """Further marks for a gap, such as ? or -999."""
     sheet: Text | None = None
     decimal: Literal[".", ","] | None = None
-    dates: AnyCase[Literal["day-first", "month-first"]] | None = None
+    dates: DateOrder | None = None
 
 
 class Feature(Keys):
