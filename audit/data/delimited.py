@@ -19,7 +19,7 @@ from audit.data.files import check_size, encoding_of, open_bytes, read_block
 from audit.data.grid import Grid, Mark, Match, Matched, Places
 from audit.data.header import START_ROWS, Layout, find_layout, records
 from audit.data.numbers import shown_mark
-from audit.data.rows import gather, looks_like, row_notes
+from audit.data.rows import gather, looks_like, may_hold_subtotals, row_notes
 from audit.errors import InputError
 
 
@@ -29,6 +29,7 @@ class _Survey:
     encoding: str
     lines: int  # without the blank ones at the end
     last_line: str
+    subtotals: bool
 
 
 def read_delimited(path: Path, columns: Sequence[Column], match: Match, decimal: Mark | None) -> Grid:
@@ -51,11 +52,12 @@ def _survey(path: Path) -> _Survey:
     size = feeds = lines = 0
     with open_bytes(path) as stream:
         start = telling = block = read_block(stream, path.name)
-        last, plain = b"", True
+        last, plain, subtotals = b"", True, False
         while block:
             if plain and not block.isascii():  # the first accent may come late in the file
                 telling, plain = block, False
             size += len(block)
+            subtotals = subtotals or may_hold_subtotals(block)
             feeds += int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
             if body := block.rstrip(b"\r\n"):
                 lines = feeds - block.count(b"\n", len(body)) + 1
@@ -63,14 +65,14 @@ def _survey(path: Path) -> _Survey:
             check_size(path.name, size=size, rows=feeds - START_ROWS)
             block = read_block(stream, path.name)
     encoding = encoding_of(telling, path.name)
-    return _Survey(start, encoding, lines, last.decode(encoding, errors="replace"))
+    return _Survey(start, encoding, lines, last.decode(encoding, errors="replace"), subtotals)
 
 
 def _in_bulk(path: Path, survey: _Survey, layout: Layout, matched: Matched, mark: Mark | None) -> Grid | None:
     """Read with Arrow's parser. None unless each line turns out to be exactly one case."""
     rows, header = survey.lines - layout.lines_before, layout.header
     last = survey.last_line
-    if layout.padded or not (matched and layout.sample) or rows > limits.ROWS:
+    if layout.padded or survey.subtotals or not (matched and layout.sample) or rows > limits.ROWS:
         return None
     ends = layout.sample[0], last.replace('"', "").split(layout.separator)
     if last.count('"') % 2 or any(looks_like(row, len(header.names)) != "case" for row in ends):

@@ -12,6 +12,7 @@ from audit.data.numbers import Numbers, read_numbers, try_numbers
 from audit.data.reading import GAPS, Reading, as_text, distinct, texts
 
 _GLANCE = 200  # cells that rule out a type before the whole column is tried
+_EXCEL_DAYS = 25_569, 54_789  # the years 1970 to 2049
 _CODE = re.compile(r"\d+|\d+\.\d+\.\d\d")  # serial and version numbers can have the shape of dates
 
 
@@ -45,6 +46,10 @@ def _read_time(name: str, cells: pd.Series, reading: Reading) -> pd.Series:
         if 2 * dated <= len(first) or try_dates(cells, reading).bad.any():
             numbers = try_numbers(cells, reading)
             if 2 * numbers.bad.sum() <= np.isfinite(numbers.values).sum():
+                known = numbers.values[np.isfinite(numbers.values)]
+                if ((known >= _EXCEL_DAYS[0]) & (known < _EXCEL_DAYS[1])).all():
+                    what = "Times that look like Excel's day numbers were kept as numbers, not read as dates"
+                    reading.count(name, len(known), what)
                 return read_numbers(name, cells, reading, numbers)
     return read_dates(name, cells, reading)
 

@@ -40,6 +40,10 @@ def read_labels(name: str, cells: pd.Series, reading: Reading, *, is_id: bool = 
         # Exports write ="007" to make Excel keep the zeros.
         return bare.str.replace('^="([^"]*)"$', r"\1", regex=True).mask(gap)
     reading.count(name, padded, "Spaces around text were kept, as no list of levels says otherwise")
+    counts = text[~gap].value_counts()
+    rarer = counts[counts.index.str.strip().str.lower().duplicated()]
+    what = "Values that differ from a commoner one only by case or spaces were kept apart from it"
+    reading.count(name, int(rarer.sum()), what)
     return text.mask(gap)
 
 

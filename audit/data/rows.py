@@ -20,6 +20,11 @@ Row = tuple[int, Sequence[Any]]  # its number in the source, and its cells
 
 _BATCH_CELLS = 500_000
 _TOTAL = re.compile(r"(grand total|totals?|sum|summe|gesamt|totaal|totale) ?:?", re.IGNORECASE)
+# As in "Subtotal North" and Excel's "North Total". "Total loss" is an ordinary value.
+_SUBTOTAL = re.compile(r"(?:sub[- ]?total.*|(?:.* )?total ?:?)", re.IGNORECASE)
+_SUBTOTAL_LINE = re.compile(
+    rb'(?im)^[ \t",;|]*+(?:sub[- ]?total|(?:[^\n\t,;|]{0,80} )?total ?:?[" ]*[\t,;|])'
+)
 _UNIT = re.compile(r"[-–%$€£¥]+|\([^\d()]+\)|\[[^\d\[\]]+\]")
 _REMARK = re.compile(r".*[^\W\d] .+|\W{2,}", re.DOTALL)
 _LEFT_OUT = {
@@ -28,6 +33,7 @@ _LEFT_OUT = {
     "header": ("repeat", " of the header"),
     "empty": ("empty row", ""),
     "total": ("row", " of totals below the table"),
+    "subtotal": ("row", " of subtotals"),
     "remark": ("remark", " below the table"),
 }
 
@@ -44,6 +50,31 @@ def looks_like(cells: Sequence[object], width: int) -> str:
     if width > 2 and _REMARK.fullmatch(first) and sum(bool(str(cell).strip()) for cell in cells) == 1:
         return "remark"
     return "case"
+
+
+def may_hold_subtotals(block: bytes) -> bool:
+    """A quick look at a part of a text file, in any of the encodings that are read."""
+    text = block.replace(b"\0", b"")
+    return (b"otal" in text or b"OTAL" in text) and _SUBTOTAL_LINE.search(text) is not None
+
+
+def _is_subtotal(cells: Sequence[Any], above: Sequence[Any], values: set[str]) -> bool:
+    """A label and figures alone, with a blank where the case above has a word.
+
+    `values` are the labels that are known to be ordinary values. It gains those that prove so.
+    """
+    texts = (text for cell in cells if (text := str(cell).strip()))
+    if not _SUBTOTAL.fullmatch(label := next(texts, "")) or label in values:
+        return False
+    emptied = any(_has_letter(old) and not str(new).strip() for old, new in zip(above, cells, strict=False))
+    if (emptied or label.lower().startswith("sub")) and not any(map(_has_letter, texts)):
+        return True
+    values.add(label)
+    return False
+
+
+def _has_letter(cell: object) -> bool:
+    return isinstance(cell, str) and any(map(str.isalpha, cell))
 
 
 def row_notes(header: Header, skipped: Counter[str]) -> list[str]:
@@ -83,30 +114,34 @@ def gather(rows: Iterable[Row], header: Header, matched: Matched, prefix: str, d
 
 
 def _cases(rows: Iterable[Row], names: list[str], matched: Matched, skipped: Counter[str]) -> Iterator[Row]:
-    held: list[tuple[str, Row]] = []  # these are cases after all if a case follows them
-    empty, started = 0, False
+    held: list[tuple[str, Row]] = []  # but for subtotals, these are cases if a case follows them
+    empty = 0
+    above: Sequence[Any] = ()  # the last case
+    values = {str(level) for column, _ in matched for level in column.levels or ()}
     # "Total" is a value like any other once it is a known level or has come up before.
-    total_is_value = any(_TOTAL.fullmatch(str(level)) for c, _ in matched for level in c.levels or ())
+    total_is_value = any(map(_TOTAL.fullmatch, values))
     for row in rows:
         kind = looks_like(row[1], len(names))
-        if kind == "total":
+        if above and _is_subtotal(row[1], above, values):
+            kind = "subtotal"
+        elif kind == "total":
             kind, total_is_value = "case" if total_is_value else kind, True
         if kind == "empty":
             empty += 1
         elif _repeats(row[1], names):
             skipped["header"] += 1
-        elif kind == "units" and not started:
+        elif kind == "units" and not above:
             skipped[kind] += 1
-        elif kind in ("total", "remark") and started:
+        elif kind in ("total", "subtotal", "remark") and above:
             held.append((kind, row))
         else:
             if held or empty:  # empty rows count only where data follows them
-                yield from (earlier for _, earlier in held)
-                skipped["empty"] += empty
+                yield from (earlier for kind, earlier in held if kind != "subtotal")
+                skipped.update(empty=empty, subtotal=sum(kind == "subtotal" for kind, _ in held))
                 held, empty = [], 0
-            started = True
+            above = row[1]
             yield row
-    skipped.update(kind for kind, _ in held)
+    skipped.update("total" if kind == "subtotal" else kind for kind, _ in held)
 
 
 def _repeats(cells: Sequence[Any], names: list[str]) -> bool:

@@ -124,3 +124,16 @@ def test_files_that_hold_no_table(read, content, name, words):
 
 def test_a_value_that_equals_its_columns_name_is_a_case(read):
     assert read("id,churn\n1,stay\n2,churn", Column("churn")).frame["churn"].tolist() == ["stay", "churn"]
+
+
+@pytest.mark.parametrize("label", ["Subtotal", "North Total", "TOTAL", "Sub-total North"])
+def test_subtotals_are_left_out_even_if_their_label_is_in_an_unread_column(read, label):
+    table = read(f"c,a,b\nN,x,1\nN,y,2\n{label},,3\nS,x,4\n{label},,4\nS,y,5\n", A, B)
+    assert table.frame.b.tolist() == [1, 2, 4, 5]
+    assert table.notes == ["2 rows of subtotals were left out."]
+
+
+@pytest.mark.parametrize("rows", ["Total loss,,3", "Gas Total,x,3", "Gas Total,x,3\nGas Total,,3"])
+def test_a_case_with_the_word_total_is_no_subtotal(read, rows):
+    assert read(f"c,a,b\nN,x,1\n{rows}\nS,y,5\n", A, B).frame.b.tolist()[:2] == [1, 3]
+    assert not read(f"c,a,b\nN,x,1\n{rows}\nS,y,5\n", A, B).notes

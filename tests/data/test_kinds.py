@@ -50,3 +50,12 @@ def test_a_category_without_levels_is_whole_numbers_or_text(cells):
 @pytest.mark.parametrize("levels", [None, ("a",), (1, 2), (0.5,), (False, True)])
 def test_a_column_of_gaps_alone(cells, kind, levels):
     assert cells(["", "void"], Column("u", kind, levels), missing=["void"]).frame["u"].isna().all()
+
+
+def test_what_may_be_misspelled_is_kept_and_counted(read):
+    table = read("sex,day\nMale,45294\nMale,45295\nmale,45296\nF,45297", Column("sex"), Column("day", "time"))
+    assert table.frame.to_dict("list") == {
+        "sex": ["Male", "Male", "male", "F"],
+        "day": [*range(45294, 45298)],
+    }
+    assert [note.rpartition(": ")[2] for note in table.notes] == ["1 in sex.", "4 in day."]
