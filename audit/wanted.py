@@ -32,13 +32,17 @@ def wanted_columns(plan: "Plan", inputs: Iterable[Column] = ()) -> dict[str, Col
             raise InputError(
                 source.place("data", role), f"'{name}' is also the target.", "Name another column."
             )
+    described = [named(name, "features", name) for name in spec.features]
+    if "effect" in spec.checks:
+        hint = " (if only a study's file has it, describe it under that study's own `features`)"
+        described = [replace(column, wanted_by=column.wanted_by + hint) for column in described]
     columns: dict[str, Column] = {}
     for column in (
         *inputs,
         *(named(name, "data", role, kind=_ROLES.get(role, "unknown")) for role, name in roles.items()),
         *(named(name, "model", "scores") for name in score_columns(spec)),
         *(named(name, "model", "inputs") for name in spec.model.inputs or ()),
-        *(named(name, "features", name) for name in spec.features),
+        *described,
         *(named(name, "groups", group) for group, names in spec.groups.items() for name in names),
         *(replace(column, place=column.place or source.place("checks")) for column in plan.columns()),
     ):

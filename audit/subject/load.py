@@ -1,6 +1,5 @@
 """Open the model and the tables that a plan names, and refuse what does not fit before any long work."""
 
-import inspect
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
@@ -14,6 +13,7 @@ from audit.data.names import fold
 from audit.errors import InputError, suggest
 from audit.house import read_logo, read_templates
 from audit.models import Model, as_model, import_model, load_model
+from audit.models.function import FunctionModel
 from audit.plan import Plan
 from audit.subject.outcomes import Source, classes_in_table, read_scores
 from audit.subject.reading import TableReader, parse_value
@@ -48,8 +48,10 @@ def load_subject(plan: Plan, live: Mapping[str, Any], trust_code: bool) -> Subje
         tables[role] = rows_of(table, spec.data, classes)
     tables = {role: tables[role] for role in ROLES if role in tables}
     _check_outcomes(plan, tables)
-    _check_marked_outcomes(plan, reader, sources["holdout"], tables["holdout"])
+    _check_times(plan, tables)
 
+    if isinstance(model, FunctionModel):
+        model.recognise_labels(holdout.frame)
     if model:
         predictions, output = model.predict(holdout.frame), model.output
     else:
@@ -85,18 +87,25 @@ def _sources(plan: Plan, live: Mapping[str, Any]) -> dict[str, Source]:
     sources = {role: live.get(role, getattr(plan.spec.data, role)) for role in ROLES}
     if sources["holdout"] is None:
         raise plan.lacks("data", "holdout")
-    for role in live.keys() & set(ROLES):
-        if not isinstance(live[role], pd.DataFrame):
-            cause = f"It is a {type(live[role]).__name__}, not a pandas DataFrame."
-            raise InputError(role, cause, f"Convert it, or name a file under data.{role}.")
+    sources |= {role: _frame(live[role], role) for role in ROLES if role in live}
     return {role: source for role, source in sources.items() if source is not None}
+
+
+def _frame(table: Any, role: str) -> pd.DataFrame:
+    frame = table.to_pandas() if hasattr(type(table), "to_pandas") else table  # polars and Arrow
+    if not isinstance(frame, pd.DataFrame):
+        remedy = f"Give a DataFrame that holds the inputs and the target, or name a file under data.{role}."
+        if isinstance(table, np.ndarray):
+            remedy = "Name its columns and add the target: pandas.DataFrame(X, columns=NAMES).assign(y=y)."
+        raise InputError(role, f"It is of the type {type(table).__name__}, not a DataFrame.", remedy)
+    return frame
 
 
 def _model(plan: Plan, live: Any, holdout: Source, trust_code: bool, notes: list[str]) -> Model | None:
     keys, folder = plan.spec.model, plan.source.folder
     declared: dict[str, Any] = {"inputs": keys.inputs, "task": keys.task, "classes": keys.classes}
     if live is not None:
-        if inspect.isfunction(live) or inspect.ismethod(live):
+        if callable(live) and not hasattr(live, "predict"):
             declared = _declared_for_function(plan, holdout, notes)
         return as_model(live, **declared)
     if keys.path:
@@ -120,7 +129,13 @@ def _declared_for_function(plan: Plan, holdout: Source, notes: list[str]) -> dic
     classes = classes_in_table(plan, holdout)
     if classes and not keys.classes:
         notes.append(f"Its classes were taken from the table, in this order: {', '.join(map(str, classes))}.")
-    return {"inputs": inputs, "task": keys.task, "classes": classes}
+    sample = holdout if isinstance(holdout, pd.DataFrame) else None
+    return {
+        "inputs": inputs,
+        "task": keys.task if classes else "regression",
+        "classes": classes,
+        "sample": sample,
+    }
 
 
 def _declared_inputs(plan: Plan) -> list[str]:
@@ -186,19 +201,19 @@ def _check_outcomes(plan: Plan, tables: dict[str, Rows]) -> None:
             raise InputError(plan.source.place("data", role), cause, "Give a table with known outcomes.")
 
 
-def _check_marked_outcomes(plan: Plan, reader: TableReader, source: Source, holdout: Rows) -> None:
-    """Under a policy, `data.missing` is no way to leave out the rows that the model gets wrong."""
-    keys = plan.spec.data
-    if plan.enforcer is None or not keys.missing or len(holdout.labelled) == len(holdout):
-        return
-    unmarked = TableReader(
-        keys.model_copy(update={"missing": []}), reader.folder, {keys.target: Column(keys.target)}
-    )
-    outcomes = unmarked.read(source, plan.source.place("data", "holdout"), [keys.target]).frame[keys.target]
-    if outcomes.count() > len(holdout.labelled):
-        plan.enforcer.permit(
-            "missing", plan.source.place("data", "missing"), "It marks some outcomes as unknown"
+def _check_times(plan: Plan, tables: dict[str, Rows]) -> None:
+    name = str(plan.spec.data.time)
+    dated = {
+        rows.frame[name].dtype.kind == "M": rows.table.name
+        for rows in tables.values()
+        if name in rows.frame and rows.frame[name].notna().any()
+    }
+    if plan.spec.data.time and len(dated) > 1:
+        cause = (
+            f"'{name}' holds dates in {dated[True]} and not in {dated[False]}, so they cannot be compared."
         )
+        remedy = "Write both like 2024-01-31. In Excel, format the cells as dates."
+        raise InputError(plan.source.place("data", "time"), cause, remedy)
 
 
 def _check_decision(plan: Plan, output: str) -> None:
