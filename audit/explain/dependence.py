@@ -2,21 +2,25 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, overload
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from audit.arrays import Floats
+from audit.arrays import Floats, Ints
 from audit.columns import Level
 from audit.errors import InputError
 from audit.explain.arguments import Table, at_least, model_and_rows, output_for, positions, shares
 from audit.explain.grids import default_grid, given_grid
 from audit.models.base import Scale
-from audit.models.probes import Path, probe, spans, stack
+from audit.models.probes import Path, probe, stack
 
 PIECE_CELLS = 1 << 18
+SHORT = (
+    4  # grids this many times shorter than the longest, such as flags', are traced apart, to spare padding
+)
 
 
 @dataclass(frozen=True)
@@ -96,14 +100,18 @@ def partial_dependence(
     bound = probe(fitted, stack(frame, donors), work=len(frame) * counts.sum(), scale=scale, target=output)
     curves = [np.empty((count, len(frame))) for count in counts]
 
-    def trace(span: slice) -> None:
-        rows = np.arange(span.start, span.stop)
-        picks = np.broadcast_to(len(frame) + turns[:, None], (len(turns), len(rows)))
-        answers = bound.replace(rows, picks, [[column] for column in columns], counts)
-        for curve, answer in zip(curves, answers, strict=True):
-            curve[:, span] = answer[: len(curve), :, 0]
+    def trace(chosen: Ints, span: slice) -> None:
+        rows, longest = np.arange(span.start, span.stop), counts[chosen].max()
+        picks = np.broadcast_to(len(frame) + turns[:longest, None], (longest, len(rows)))
+        answers = bound.replace(rows, picks, [[columns[index]] for index in chosen], counts[chosen])
+        for index, answer in zip(chosen, answers, strict=True):
+            curves[index][:, span] = answer[: counts[index], :, 0]
 
-    bound.map(trace, spans(len(frame), len(names) * len(turns), PIECE_CELLS))
+    short = counts * SHORT <= len(turns)
+    for chosen in filter(len, map(np.flatnonzero, (short, ~short))):
+        bound.map(
+            partial(trace, chosen), bound.pieces(len(frame), len(chosen) * counts[chosen].max(), PIECE_CELLS)
+        )
     results = {
         name: Dependence(grids[name].to_numpy(), np.einsum("pr,r->p", curve, share), curve.T, bound.path)
         for name, curve in zip(names, curves, strict=True)

@@ -1,6 +1,8 @@
 """Permutation importance: how much worse the predictions get when a column is shuffled."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +16,7 @@ from audit.explain.arguments import Groups, Table, at_least, model_and_rows, one
 from audit.explain.losses import Loss, RowLoss, TableLoss, bind_loss
 from audit.explain.sampling import systematic_sample
 from audit.models.probes import Path, Probe, probe, spans
+from audit.parallel import thread_map
 
 ROUNDING = 1e-13  # a change below this share of the largest prediction is arithmetic, not use
 PIECE_CELLS = 1 << 19  # predictions in one thread's piece of work
@@ -192,20 +195,27 @@ def _by_row(design: _Design, sets: list[list[int]], loss: RowLoss, level: float)
 
     increases, used = np.zeros((len(sets), repeats)), np.zeros(len(sets), dtype=bool)
     influence, exposure = np.zeros((len(sets), units)), np.zeros(units)
-    pieces = spans(count, len(sets) * repeats * bound.predictions.shape[1], PIECE_CELLS)
-    for wave in spans(len(pieces), PIECE_CELLS, HELD_CELLS):
-        for span, (increase, moved) in zip(pieces[wave], bound.map(measure, pieces[wave]), strict=True):
-            increases += increase.sum(axis=2)
-            used |= moved
-            recipients, donors = design.clusters[span], design.clusters[design.orders[:, span]].ravel()
-            weight = np.tile(design.weights[span], (repeats, 1))
-            for total, pairs in zip([exposure, *influence], [weight, *increase], strict=True):
-                np.add.at(total, recipients, pairs.sum(axis=0))
-                np.add.at(total, donors, pairs.ravel())
+    width = len(sets) * repeats * bound.predictions.shape[1]
+    pieces = bound.pieces(count, width, PIECE_CELLS)
+    for wave in spans(len(pieces), width * pieces[0].stop, HELD_CELLS):
+        parts, moved = zip(*bound.map(measure, pieces[wave]), strict=True)
+        used |= np.any(moved, axis=0)
+        increases += sum(part.sum(axis=2) for part in parts)
+        span = slice(pieces[wave][0].start, pieces[wave][-1].stop)
+        credit = partial(_credit, design.clusters[span], design.clusters[design.orders[:, span]].ravel())
+        credit((exposure, [np.tile(design.weights[span], (repeats, 1))]))
+        thread_map(credit, zip(influence, zip(*parts, strict=True), strict=True))
     influence -= np.outer(increases.mean(axis=1), exposure)
     present = int(np.count_nonzero(exposure))
     variance = np.square(influence / repeats).sum(axis=1) * present / max(present - 1, 1)
     return _Measured(increases, _half_width(variance, present, level), used)
+
+
+def _credit(recipients: Ints, donors: Ints, account: tuple[Floats, Sequence[Floats]]) -> None:
+    """Add each pair's number to the totals of both its clusters. They come in pieces of (repeats, rows)."""
+    totals, pairs = account[0], np.concatenate(account[1], axis=1)
+    totals += np.bincount(recipients, pairs.sum(axis=0), len(totals))
+    totals += np.bincount(donors, pairs.ravel(), len(totals))
 
 
 def _by_table(design: _Design, columns: list[int], loss: TableLoss, level: float) -> _Measured:

@@ -99,7 +99,26 @@ class _Blinded(Model):
 
 def refit(context: Context, without: frozenset[str], train_rows: int = TRAINING_ROWS) -> Refit:
     """The refit without these columns, made once per audit. Compare it with `refit(context, frozenset())`."""
-    return _refit(context, without, train_rows)
+    fit = _attempt(context, without, train_rows, refit_together(context, [without], train_rows))
+    if isinstance(fit, NotAssessed):
+        raise fit
+    return fit
+
+
+def refit_together(context: Context, sets: Sequence[frozenset[str]], train_rows: int) -> str | None:
+    """Make these refits side by side with the one on all columns. Returns why a stand-in was needed."""
+    _samples(context, train_rows)
+
+    def whole_among_the_rest(stand_in: str | None) -> Refit | NotAssessed:
+        wanted = dict.fromkeys([frozenset[str](), *sets])
+        return thread_map(lambda without: _attempt(context, without, train_rows, stand_in), wanted)[0]
+
+    own = whole_among_the_rest(None)
+    if isinstance(own, Refit):
+        return None
+    if isinstance(other := whole_among_the_rest(own.reason), NotAssessed):
+        raise other
+    return own.reason
 
 
 @once
@@ -113,7 +132,10 @@ def _samples(context: Context, train_rows: int) -> tuple[Rows, Rows]:
 
 
 @once
-def _refit(context: Context, without: frozenset[str], train_rows: int) -> Refit:
+def _attempt(
+    context: Context, without: frozenset[str], train_rows: int, stand_in: str | None
+) -> Refit | NotAssessed:
+    """A failure is returned, so that it too is met only once."""
     subject, seed = context.subject, context.seed("refit")
     train, holdout = _samples(context, train_rows)
     inputs = subject.inputs(train)
@@ -123,7 +145,7 @@ def _refit(context: Context, without: frozenset[str], train_rows: int) -> Refit:
         first = np.zeros(len(frame), dtype=int)
         return frame.assign(**{name: cell.iloc[first].set_axis(frame.index) for name, cell in usual.items()})
 
-    def fit(frame: pd.DataFrame, stand_in: str | None) -> Refit:
+    def fit(frame: pd.DataFrame) -> Refit | NotAssessed:
         try:
             if stand_in:
                 model: Model = _StandIn(subject, frame, train, seed)
@@ -132,25 +154,18 @@ def _refit(context: Context, without: frozenset[str], train_rows: int) -> Refit:
             model = _Blinded(model, blind, without) if without else model
             return Refit(model, holdout, model.predict(holdout.frame), len(train), stand_in)
         except InputError as error:
-            raise NotAssessed(
-                f"The refit failed. {error.cause}", "Refit it yourself and audit that."
-            ) from error
+            return NotAssessed(f"The refit failed. {error.cause}", "Refit it yourself and audit that.")
+        except NotAssessed as gap:
+            return gap
 
     # OpenMP's limit belongs to the thread that sets it.
     with threadpool_limits(1, "openmp"):
-        if not without:
-            try:
-                return fit(inputs, None)
-            except NotAssessed as gap:
-                return fit(inputs, gap.reason)
-        stand_in = _refit(context, frozenset(), train_rows).stand_in
-        try:
-            return fit(blind(inputs), stand_in)
-        except NotAssessed:  # some recipes cannot take a constant; a shuffled column says as little
-            order = np.random.default_rng(seed).permutation(len(inputs))
-            return fit(
-                inputs.assign(**{n: inputs[n].iloc[order].set_axis(inputs.index) for n in usual}), stand_in
-            )
+        found = fit(blind(inputs))
+        if isinstance(found, Refit) or not without:
+            return found
+        # Some recipes cannot take a constant; a shuffled column says as little.
+        order = np.random.default_rng(seed).permutation(len(inputs))
+        return fit(inputs.assign(**{n: inputs[n].iloc[order].set_axis(inputs.index) for n in usual}))
 
 
 def _usual(column: pd.Series) -> pd.Series:
@@ -175,9 +190,10 @@ def scores_without(
     if not sets:
         return []
     try:
-        whole = refit(context, frozenset(), train_rows)
+        refit_together(context, sets, train_rows)
     except NotAssessed as gap:
         return [{"reason": str(gap)} for _ in sets]
+    whole = refit(context, frozenset(), train_rows)
     name, rows = leading_metric(context), whole.rows
     full = metrics_for(context, rows, whole.predictions)
 

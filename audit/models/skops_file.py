@@ -1,13 +1,13 @@
 """Read a skops file: its size and its types are checked before anything in it is built."""
 
 import json
+import sys
 from collections.abc import Iterator
+from importlib import import_module
 from io import BytesIO
 from pathlib import Path
 from typing import Any
 from zipfile import ZipFile
-
-import skops.io
 
 from audit import limits
 from audit.errors import InputError
@@ -17,6 +17,20 @@ from audit.models.skops_guards import Unreviewed, guard
 from audit.models.skops_types import is_reviewed
 
 _JSON_GROWTH = 8  # parsed JSON takes several times the memory of its text
+_ARRAY_BRIDGES = [f"sklearn.externals.array_api_compat.{name}" for name in ("cupy", "dask", "torch")]
+
+
+def _skops() -> Any:
+    """`skops.io` imports every package inside scikit-learn, to list the estimators. Some are bridges that
+    hold none and import Dask or PyTorch, which is slow, so they are marked as absent for that moment.
+    """
+    hidden = [name for name in _ARRAY_BRIDGES if name not in sys.modules]
+    sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]
+    try:
+        return import_module("skops.io")
+    finally:
+        for name in hidden:
+            sys.modules.pop(name, None)
 
 
 def read(path: Path, declared: Declared, *, trust_code: bool) -> Any:
@@ -27,12 +41,13 @@ def read(path: Path, declared: Declared, *, trust_code: bool) -> Any:
             schema = json.loads(archive.read("schema.json"))
             nodes = list(_nodes(schema))
             _refuse_large(size + _unpacked_size(archive, nodes), path, declared)
+        skops = _skops()
         if trust_code:
-            return skops.io.load(file, trusted=skops.io.get_untrusted_types(file=file))
+            return skops.load(file, trusted=skops.get_untrusted_types(file=file))
         try:
             # The first protocol names a function elsewhere than the review looks.
             require(schema["protocol"] >= 1, "it was written by a version of skops that is too old")
-            obj = skops.io.load(file, trusted=_reviewed(nodes, declared))
+            obj = skops.load(file, trusted=_reviewed(nodes, declared))
             guard(obj)
         except Unreviewed as error:
             raise InputError(

@@ -1,3 +1,5 @@
+import subprocess
+import sys
 import zipfile
 
 import numpy as np
@@ -248,3 +250,15 @@ def test_the_size_limit_counts_unpacked_bytes(saved, monkeypatch):
     monkeypatch.setattr(limits, "MODEL_BYTES", 1_000_000)
     with pytest.raises(InputError, match="unpacks to more than"):
         load_model(path)
+
+
+def test_importing_skops_leaves_dask_alone_and_the_bridge_to_it_usable():
+    pytest.importorskip("dask.array")
+    script = """
+import sys
+from audit.models.skops_file import _skops
+_skops()
+assert "dask.array" not in sys.modules
+import sklearn.externals.array_api_compat.dask.array
+"""
+    assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0

@@ -138,6 +138,10 @@ class Probe(ABC):
         different: Bools = (self.codes[:, rows] != self.codes[:, donors]).T
         return different
 
+    def pieces(self, rows: int, width: int, cells: int) -> list[slice]:
+        """`spans` for the rows of a job for `replace`, cut as suits the implementation."""
+        return spans(rows, width, cells)
+
     def map(self, function: Callable[[T], R], pieces: Iterable[T]) -> list[R]:
         """`map`, over threads if the model allows them."""
         return thread_map(function, pieces) if self.thread_safe else [function(piece) for piece in pieces]

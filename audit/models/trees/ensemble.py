@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from audit.arrays import Bools, Floats, Ints
 from audit.models.links import Link, Refused
+from audit.parallel import thread_map
 
 Codes = NDArray[np.uint32]
 
@@ -136,13 +137,16 @@ class Ensemble:
         """(rows, features in use): the codes of the estimator's inputs."""
         numbers = self._numbers(inputs, self.features)
         codes = np.empty(numbers.shape, dtype=np.uint32, order="F")
-        for index, values in enumerate(numbers.T):
-            gaps = np.isnan(values)
+
+        def fill(index: int) -> None:
+            values = numbers[:, index]
             if self._categorical[index]:
                 codes[:, index] = np.where((values >= 0) & (values < GAP - 1), values, GAP - 1)
             else:
                 codes[:, index] = np.searchsorted(self._thresholds[index], values) + 1
-            codes[gaps, index] = GAP
+            codes[np.isnan(values), index] = GAP
+
+        thread_map(fill, range(codes.shape[1]))
         return np.ascontiguousarray(codes)
 
 
