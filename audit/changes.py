@@ -1,6 +1,7 @@
 """What changed between two audits, from their results alone."""
 
 import json
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -147,8 +148,32 @@ def _findings(old: Results, new: Results) -> Iterator[FindingChange]:
             yield FindingChange(
                 "Not assessed", "worse", f"{check.title}: the new audit has no verdict on this."
             )
-    for sentence in (s for s in new.loosened if s not in old.loosened):
+    for sentence in _eased(old, new):
         yield FindingChange("More lenient", "worse", sentence)
+
+
+def _eased(old: Results, new: Results) -> Iterator[str]:
+    """Ways in which a finding can go though the model is no better."""
+    yield from (sentence for sentence in new.loosened if sentence not in old.loosened)
+    if old.policy and not new.policy:
+        yield f"The policy {old.policy.name} no longer applies."
+    for bar in old.spec.get("requirements", []):
+        if not any(_upholds(other, bar) for other in new.spec.get("requirements", [])):
+            name = bar.get("name") or METRICS[bar["metric"]].label
+            yield f"The requirement “{name}” was eased, changed or removed."
+    for name, was in old.about.features.items():
+        now = new.spec.get("features", {}).get(name, {}).get("available") or new.spec["data"].get("available")
+        if was.available == "after" and now != "after" and name in new.about.inputs:
+            yield f"{Words(old.about).name(name)} is no longer stated to be known only afterwards."
+
+
+def _upholds(new: dict[str, Any], old: dict[str, Any]) -> bool:
+    """Whether a requirement asks at least as much as another, of the same rows."""
+    return bool(
+        all(new.get(key) == old.get(key) for key in ("metric", "where", "segment", "by"))
+        and new.get("min", -math.inf) >= old.get("min", -math.inf)
+        and new.get("max", math.inf) <= old.get("max", math.inf)
+    )
 
 
 def _entries(results: Results, check: str, key: str) -> dict[str, dict[str, Any]]:
@@ -207,6 +232,9 @@ def _spec(old: Results, new: Results) -> Iterator[tuple[str, str, str]]:
             return "not set"
         if key == "checks.local_shap.cases" and isinstance(value, list):
             return f"a list of {len(value)}"  # managers read this report, so it names no case
+        if key == "audiences":
+            filled = [{part: given for part, given in audience.items() if given} for audience in value]
+            value = [audience if len(audience) > 1 else audience["name"] for audience in filled]
         return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
     before, after = settings(old), settings(new)

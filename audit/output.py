@@ -4,10 +4,11 @@ import json
 import os
 import shutil
 import signal
+import sys
 import tempfile
 import threading
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path, PurePosixPath
 
 from audit.errors import InputError
@@ -90,7 +91,8 @@ def publishing(
     fresh = not folder.exists()
     home = folder.parent if fresh else folder
     home.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=_STAGE, dir=home) as scratch:
+    _clear_abandoned(home)
+    with tempfile.TemporaryDirectory(prefix=_STAGE, dir=home) as scratch, _claim(Path(scratch)):
         stage = Path(scratch) / "files"
         stage.mkdir()
         yield stage
@@ -111,6 +113,29 @@ def publishing(
         check_destination(folder, names)
         with _uninterrupted():
             _swap(folder, stage, [*names, MANIFEST], set(listed_files(folder)) - hashes.keys())
+
+
+@contextmanager
+def _claim(scratch: Path) -> Iterator[bool]:
+    """Try to lock a scratch folder. The system frees the lock however its process ends."""
+    with ExitStack() as stack:
+        claimed = False
+        if sys.platform != "win32":
+            import fcntl
+
+            with suppress(OSError):  # another run has it, or this file system has no locks
+                stack.callback(os.close, handle := os.open(scratch, os.O_RDONLY))
+                fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                claimed = True
+        yield claimed
+
+
+def _clear_abandoned(home: Path) -> None:
+    """Remove what killed runs left. A run claims its scratch folder before it puts anything there."""
+    for stage in list(home.glob(f"{_STAGE}*/files")):
+        with _claim(stage.parent) as abandoned:
+            if abandoned:
+                shutil.rmtree(stage.parent, ignore_errors=True)
 
 
 def _files_in(folder: Path) -> list[str]:

@@ -180,6 +180,11 @@ class Results(Record):
         return bool(open_codes - UNSTATED)
 
     @property
+    def slipped(self) -> bool:
+        """Whether the model does worse on the current rows than on the held-out ones."""
+        return any(finding.code == "drift-performance" for finding in self.findings)
+
+    @property
     def gaps(self) -> list[CheckResult]:
         """The checks whose silence keeps the verdict from being a pass."""
         return [check for check in self.checks.values() if check.is_gap]

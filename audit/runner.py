@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from audit.about import Record
-from audit.checks.performance import Performance
 from audit.cluster import Cluster
 from audit.context import Context
 from audit.contract import Check
 from audit.errors import InputError, NotAssessed
+from audit.measurements.performance_records import Performance
 from audit.plan import Plan, Step
 from audit.provenance import provenance
 from audit.registry import known_checks

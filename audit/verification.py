@@ -10,10 +10,10 @@ from typing import Any
 from audit.api import Audit, execute
 from audit.errors import InputError
 from audit.output import MANIFEST, listed_files, rendered_with
-from audit.plan import Plan, plan_from
+from audit.plan import PAGES, Plan, plan_from
 from audit.policy import Enforcer
 from audit.provenance import sha256
-from audit.render import formats_of
+from audit.render import PIPELINE_FILES, formats_of
 from audit.render.toolchain import toolchain
 from audit.results import Results, read_results
 from audit.saved import changed_inputs, locate_spec
@@ -59,6 +59,7 @@ def verify(
     enforcer = Enforcer.read(Path(policy)) if policy else None
     try:
         results = read_results(folder)
+        found.differences += _unlisted(folder, files, results)
         plan = _plan(folder, results, Path(spec) if spec else None, enforcer, found)
     except InputError as error:
         found.obstacle = str(error)
@@ -80,6 +81,20 @@ def _altered(folder: Path, files: dict[str, str]) -> Iterator[str]:
             yield f"{name} is missing."
         elif sha256(folder / name) != digest:
             yield f"{name} has changed: its SHA-256 is not the manifest's."
+
+
+def _unlisted(folder: Path, files: dict[str, str], results: Results) -> list[str]:
+    """Files that a reader would take for this audit's reports. Any others may lie beside them."""
+    readers = {*PAGES, *(reader.name for reader in results.readers)}
+    patterns = [f"{name}{stem}.{form}" for name in readers for stem in ("", "/*") for form in ("html", "pdf")]
+    names = {
+        path.relative_to(folder).as_posix()
+        for pattern in (*patterns, *PIPELINE_FILES.values())
+        for path in folder.glob(pattern)
+    }
+    return [
+        f"{name} is not in the manifest, so it is no part of this audit." for name in sorted(names - {*files})
+    ]
 
 
 def _plan(

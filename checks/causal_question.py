@@ -1,22 +1,19 @@
 """Can this audit answer the manager's question?"""
 
 from collections.abc import Iterator
-from functools import cached_property
-from typing import Annotated, Any, cast
+from typing import Annotated, Any
 
 from pydantic import Field, StringConstraints
 
-from audit.checks import performance, permutation
 from audit.contract import Check, Finding, InputError, Judgement, Keys, Many, Plain, Record, Reference, Text
 from audit.language.kinds import Kind
 from audit.limits import LONGEST_QUESTION, MOST_QUESTIONS
 from audit.measurements import trials
 from audit.measurements.studies.records import Effects
 from audit.spec.fields import AnyCase
-from audit.words import join, plural
+from audit.words import plural
 
 SMALLEST_IN_SPREADS = 1e-6  # this would already take trillions of rows
-MOST_NAMED = 4
 FLAGGED = ("causal", "unclear")
 
 SCOPE = (
@@ -87,7 +84,7 @@ class CausalQuestionCheck(Check[Options, Answers]):
     title = "Your questions"
     question = "Can this audit answer the question?"
     audiences = ("manager",)
-    needs = ("performance", "permutation", "effect")
+    needs = ("performance", "permutation", "effect", "fairness", "drift")
 
     def prepare(self) -> None:
         for position, question in enumerate(self.options.questions):
@@ -109,20 +106,25 @@ class CausalQuestionCheck(Check[Options, Answers]):
     def _answer(self, position: int, question: Question) -> Answered:
         from audit.language.mentions import mentioned
         from audit.language.questions import classify
+        from audit.measurements.answers import Answerer
         from audit.measurements.studies.questions import matching, naming, stated_ties
 
         text, read_as, trial = question.text, classify(question.text), None
+        answerer = Answerer(self.context)
         effects, tied = self.context.result("effect", Effects), stated_ties(self.context).get(position, [])
-        kind, named = "causal" if tied else question.kind or read_as, mentioned(text, self._columns)
+        kind, named = "causal" if tied else question.kind or read_as, mentioned(text, answerer.columns)
         tied = (tied or matching(self.context, text)) if effects and kind == "causal" else []
         accounts = [effects.studies[at].account for at in tied] if effects else []
         settled = effects is not None and any(effects.studies[at].answered for at in tied)
+        fairness = answerer.fairness(text) if kind not in ("causal", "case") else None
         if settled:
             answer = " ".join(accounts)
+        elif fairness and kind != "performance" and not (kind == "reliance" and named):
+            answer, fairness = fairness, None
         elif kind == "reliance":
-            answer = self._reliance(text)
+            answer = answerer.reliance(text)
         elif kind == "performance":
-            answer = self._performance(text, named)
+            answer = answerer.performance(text, named)
         elif kind == "case":
             answer = (
                 f"Each {self.words.one}'s reasons are in its own letter, not in this report. To get one, "
@@ -134,6 +136,7 @@ class CausalQuestionCheck(Check[Options, Answers]):
             answer = f"{CANNOT_TELL if kind == 'causal' else UNPLACED} {proposal}"
             if effects and (tied or naming(self.context, text)):
                 answer += f" {NO_ESTIMATE if tied else UNTIED}"
+        answer = f"{answer} {fairness}" if fairness else answer
         if read_as == "causal" and kind not in FLAGGED:
             answer = f"{OVERRULED} {answer}"
         return Answered(
@@ -146,88 +149,6 @@ class CausalQuestionCheck(Check[Options, Answers]):
             studies=tied,
             settled=settled,
         )
-
-    @cached_property
-    def _columns(self) -> dict[str, tuple[str, str]]:
-        """The names of every column, the model's inputs or not."""
-        columns = (*self.subject.features, *self.subject.holdout.table.header)
-        return {column: (column, self.words.label(column)) for column in columns}
-
-    def _reliance(self, text: str) -> str:
-        from audit.language.mentions import asks_yes_or_no, looked_for, mentioned, partly_named
-
-        result = self.context.result("permutation", permutation.Reliance)
-        if result is None:
-            return "This audit could not measure what the model relies on."
-        words, items = self.words, {item.name: item for item in result.importances}
-        names = self._columns | {name: (name, name) for name, item in items.items() if item.declared}
-        named, unknown = mentioned(text, names), []
-        for phrase in looked_for(text):
-            if not mentioned(phrase, names):
-                near = partly_named(phrase, names)
-                named += near
-                unknown += [] if near else [f"“{phrase}”"]
-        named = [name for name in dict.fromkeys(named) if name != self.spec.data.target]
-        inputs = [item for name, item in items.items() if name in named]
-        said = [self._reliance_on(item, result) for item in inputs[:MOST_NAMED]]
-        if len(inputs) > MOST_NAMED:
-            said.append(f"The developer's report covers the other {len(inputs) - MOST_NAMED}.")
-        if absent := [name for name in named if name not in items]:
-            said.append(f"{words.names(absent)} {plural(absent, 'is', 'are')} not among the model's inputs.")
-        if unknown:
-            said.append(f"None of the model's inputs is named {join(unknown, last='or')}.")
-        if absent or unknown:
-            said.append("Other inputs may still carry the same information.")
-        if not said and asks_yes_or_no(text):
-            said.append("The question names no input by its name or label, so this is the overall picture.")
-        if not inputs:
-            check = permutation.PermutationCheck(permutation.Options(), self.context)
-            said.append(_plain(check.judge(result)).summary)
-        said.append("This describes the model, not what a change would do.")
-        return " ".join([*self._warning(), *said])
-
-    def _reliance_on(self, item: permutation.Importance, result: permutation.Reliance) -> str:
-        name = self.words.name(item.name) if item.kind == "feature" else f"the group “{item.name}”"
-        group = next((unit for unit in result.units if unit.name == item.group), None)
-        if not item.used:
-            return f"Scrambling {name} changed none of the model's estimates."
-        if group and group.relied_on:
-            others = self.words.names((column for column in group.features if column != item.name), 3)
-            alone = "also made" if item.relied_on else "did not clearly make"
-            return (
-                f"The model relies on {name} and {others} taken together, {_standing(group, result)}; "
-                f"scrambling {name} alone {alone} its estimates worse."
-            )
-        if item.relied_on:
-            return f"The model relies on {name}, {_standing(item, result)}."
-        return f"The model uses {name}, but was not shown to predict better for it."
-
-    def _performance(self, text: str, named: list[str]) -> str:
-        from audit.language.text import normalise
-        from audit.language.topics import goes_beyond_the_whole
-
-        result = self.context.result("performance", performance.Performance)
-        if result is None:
-            return "This audit could not measure how well the model predicts."
-        words, said = self.words, self._warning()
-        if set(named) - {self.spec.data.target} or goes_beyond_the_whole(normalise(text)):
-            said.append("This audit has only the model's overall record, which may not settle this.")
-        check = performance.PerformanceCheck(performance.Options(), self.context)
-        said.append(_plain(check.judge(result)).summary)
-        said.append(
-            f"That covers {words.cases(result.rows)} set aside for testing, taken together: not any one "
-            f"kind of {words.one}, nor the future."
-        )
-        if late := [name for name in self.subject.features if self.spec.timing(name) == "after"]:
-            said.append(
-                f"It may flatter the model, which is given {words.names(late)}, known only afterwards."
-            )
-        return " ".join(said)
-
-    def _warning(self) -> list[str]:
-        result = self.context.result("performance", performance.Performance)
-        unreliable = result is not None and not result.beats_baseline
-        return ["The model was not shown to predict better than a constant."] if unreliable else []
 
     def judge(self, result: Answers) -> Judgement:
         questions = result.questions
@@ -242,12 +163,10 @@ class CausalQuestionCheck(Check[Options, Answers]):
             headline = "Each question about a change is answered by a trial or a study, not by the model"
         else:
             headline = f"The {plural(questions, 'question is', 'questions are')} taken to be about the model"
-        reference = "The wording of each question, sorted by fixed rules for English."
-        unstudied = (
-            "What a change would do, beyond the studies shown" if settled else "What any change would do"
-        )
-        limits = [f"{unstudied}. The rules can also misread a question."]
-        if result.outcome and flagged:
+        reference = "Each question's wording, read by fixed rules."
+        unstudied = f"What {'an unstudied' if settled else 'any'} change would do"
+        limits = [f"{unstudied}. A question can be misread."]
+        if result.outcome and any(question.trial for question in questions):
             reference += " " + trials.basis(self.context, result.outcome)
             limits += trials.limits(self.context, result.outcome)
         return Judgement(
@@ -266,19 +185,3 @@ class CausalQuestionCheck(Check[Options, Answers]):
                 yield Finding(
                     code=code, severity="note", message=f"Question {number} {message}", action=action
                 )
-
-
-def _plain(judgement: Judgement) -> Plain:
-    return cast(Plain, judgement.plain)
-
-
-def _standing(item: permutation.Importance, result: permutation.Reliance) -> str:
-    """Its place among the groups and ungrouped columns. Only intervals that part count as a lead."""
-    others = [unit for unit in result.units if unit.name not in (item.name, item.group)]
-    if ahead := sum(unit.low > item.high for unit in others):
-        return f"though less than on {ahead} other {plural(ahead, 'input or group', 'inputs or groups')}"
-    return (
-        "more than on anything else"
-        if all(u.high < item.low for u in others)
-        else "and on nothing clearly more"
-    )

@@ -4,10 +4,10 @@ from typing import TYPE_CHECKING, Annotated
 
 from pydantic import Field
 
-from audit.checks.performance import Performance
 from audit.checks.permutation import Reliance
 from audit.contract import Check, Judgement, Keys, Looser, NotAssessed
 from audit.measurements.drift.records import Change, ColumnShift, Drift
+from audit.measurements.performance_records import Performance
 from audit.scans import FEWEST_JUDGED
 from audit.spec.model import Spec
 

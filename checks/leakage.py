@@ -107,7 +107,7 @@ class LeakageCheck(Check[Options, Leakage]):
         if suspects := named("suspect"):
             return f"{suspects} may give away the outcome"
         if cleared := named("cleared"):
-            return f"Only the owner's word on timing clears {cleared}"
+            return f"A leak through {cleared} is ruled out only by the owner's word on timing"
         if result.untimed:
             return "The timing of inputs that the model relies on is not stated"
         if result.enough and not result.easy:
@@ -119,7 +119,7 @@ class LeakageCheck(Check[Options, Leakage]):
         removal = closest(result.removals, columns)
         if removal is None or (score := removal.score) is None:
             return ""
-        words, both = self.words, (score.without, score.with_all)
+        words = self.words
         model = "a stand-in model" if score.stand_in else "the model"
         what = plural(columns, "it", "them") + (
             " and related inputs" if len(removal.removed) > len(columns) else ""
@@ -128,16 +128,17 @@ class LeakageCheck(Check[Options, Leakage]):
             open_ = {row.name for row in result.columns if row.judgement in ("leak", "suspect")}
             masked = ", but other doubtful inputs stayed in" if open_ - set(removal.removed) else ""
             return f" Rebuilt without {what}, {model} was not shown to do worse{masked}."
+        # A refit's own level differs from the audited model's, so only the change is quoted here.
+        rebuilt = f" Rebuilt without {what}, {model}"
         if score.metric == "rmse":
-            without, with_all = (words.metric("rmse", value, both) for value in both)
+            size = words.amount(abs(score.change), digits=2)
             return (
-                f" Rebuilt without {what}, {model} has {'larger' if score.change > 0 else 'smaller'} errors: "
-                f"{without} in place of {with_all}, on a measure that counts large misses extra."
+                f"{rebuilt} has errors {'larger' if score.change > 0 else 'smaller'} by {size}, on a measure "
+                "that counts large misses extra."
             )
-        without, with_all = (words.percent(value, decimals=1) for value in both)
         return (
-            f" Rebuilt without {what}, {model} puts {without} of pairs with different outcomes in the right "
-            f"order, in place of {with_all}."
+            f"{rebuilt} ranks {'fewer' if score.change < 0 else 'more'} pairs the right way round, by "
+            f"{words.number(100 * abs(score.change), 2)} percentage points."
         )
 
     def _declared(self, result: Leakage) -> Iterator[Finding]:
@@ -237,7 +238,7 @@ class LeakageCheck(Check[Options, Leakage]):
                 features=result.untimed,
                 message=f"Nobody has stated whether {words.names(result.untimed, 3)} "
                 f"{plural(result.untimed, 'is', 'are')} known at the moment of prediction.",
-                action="Declare “available: before” or “after” for each, or for all under data.available.",
+                action="Have the owner say when each is known (“available: before” or “after” in the spec).",
             )
         if idle := [row.name for row in result.columns if row.timing == "after" and row.used is False]:
             yield Finding(

@@ -5,7 +5,8 @@ from typing import Annotated
 
 from pydantic import Field
 
-from audit.contract import Check, Finding, Judgement, Keys, Looser, NotAssessed, Plain, Record, Reference
+from audit.contract import Check, Finding, Judgement, Keys, Looser, NotAssessed, Plain, Reference
+from audit.measurements.performance_records import Performance
 from audit.metric_names import METRICS
 from audit.words import join
 
@@ -24,90 +25,10 @@ class Options(Keys):
     """With fewer held-out rows, resampled intervals are too narrow to rely on."""
 
 
-class Interval(Record):
-    value: float
-    low: float
-    high: float
-
-
-class Metric(Interval):
-    name: str
-    baseline: float | None
-    train: float | None
-
-
-class Residuals(Record):
-    """Outcome minus estimate: its 10th, 50th and 90th percentile by band of estimates, and its histogram."""
-
-    estimate: list[float]
-    low: list[float]
-    median: list[float]
-    high: list[float]
-    edges: list[float]
-    shares: list[float]
-    error_90: float
-
-
-class Curves(Record):
-    recall: list[float]
-    false_positive_rate: list[float]
-    precision: list[float]
-
-
-class Observed(Record):
-    observed: list[float]
-    low: list[float]
-    high: list[float]
-
-
-class Bands(Observed):
-    """The share with the outcome, from the lowest scores to the highest."""
-
-    shares: list[float]
-
-
-class Calibration(Observed):
-    predicted: list[float]
-    gap: float
-    p_value: float
-
-
-class ClassFigures(Record):
-    name: str
-    rows: int
-    share: float
-    recall: float | None
-
-
-class Performance(Record):
-    rows: int
-    metrics: list[Metric]
-    skill: Interval
-    """0 is a constant's and 1 is perfect."""
-    beats_baseline: bool
-    calibrated: bool | None
-    resamples: int
-    train_rows: int | None
-    residuals: Residuals | None = None
-    curves: Curves | None = None
-    bands: Bands | None = None
-    calibration: Calibration | None = None
-    classes: list[ClassFigures] = []
-
-    @property
-    def exact(self) -> bool:
-        """Of a regression: whether its errors are only those of arithmetic."""
-        error = self.metric("rmse")
-        return error.value <= 1e-9 * (error.baseline or 0)
-
-    def metric(self, name: str) -> Metric:
-        return next(metric for metric in self.metrics if metric.name == name)
-
-
 class PerformanceCheck(Check[Options, Performance]):
     name = "performance"
     title = "Performance"
-    question = "Does it predict well on held-out rows?"
+    question = "How well does it predict?"
     audiences = ("developer", "customer", "manager")
     always = True
 
@@ -221,16 +142,20 @@ class PerformanceCheck(Check[Options, Performance]):
             )
         area = result.metric("roc_auc")
         summary = (
-            f"Given one {words.one} with the outcome {words.outcome()} and one without, it puts them in the "
-            f"right order {words.percent(area.value)} of the time (likely range {words.percent(area.low)} to "
-            f"{words.percent(area.high)}). A coin toss would manage 50%."
+            f"Given one {words.one} with the outcome {words.outcome()} and one without, it scores the "
+            f"first higher {words.percent(area.value)} of the time (likely range {words.percent(area.low)} "
+            f"to {words.percent(area.high)}). A coin toss would manage 50%."
         )
         rates = {metric.name: words.percent(metric.value) for metric in result.metrics}
         if "recall" in rates:
+            verb = "predicts that outcome for"
+            if rule := about.decision:
+                verb = (
+                    f"gives “{rule.labels.adverse if rule.adverse == 'above' else rule.labels.favourable}” to"
+                )
             summary += (
-                f" {'At the stated threshold it' if about.decision else 'It'} picks out {rates['recall']} "
-                f"of those with that outcome, and wrongly picks out "
-                f"{rates['false_positive_rate']} of the others."
+                f" It {verb} {rates['recall']} of those that have the outcome, and "
+                f"{rates['false_positive_rate']} of those that do not."
             )
         return summary
 

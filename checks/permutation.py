@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 
 ASSOCIATION_ROWS = 5_000
 FEW_ROWS = 30  # with fewer, a wide interval says more about the table than about the model
+MINOR = 0.005  # a smaller share is not named for a manager
 LOSS_WORDS = {"squared_error": "mean squared error", "log_loss": "log loss", "error_rate": "error rate"}
 
 
@@ -217,7 +218,7 @@ class PermutationCheck(Check[Options, Reliance]):
         relied = [item for item in result.units if item.relied_on]
         if not relied:
             return "Scrambling any one of its inputs did not clearly make its estimates worse."
-        first, rest = relied[0], [self._named(item) for item in relied[1:3]]
+        first, rest = relied[0], [self._named(item) for item in relied[1:3] if item.share >= MINOR]
         summary = f"In our test its estimates got worse the most when {self._named(first)} "
         summary += "were scrambled" if first.kind == "group" and not first.declared else "was scrambled"
         return summary + (f". Next came {', then '.join(rest)}." if rest else ".")

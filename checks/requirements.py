@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from pydantic import Field, TypeAdapter
 
-from audit.checks.performance import Performance
 from audit.contract import (
     Check,
     Column,
@@ -20,7 +19,8 @@ from audit.contract import (
     Text,
 )
 from audit.errors import suggest
-from audit.measurements.requirement_records import Judged, Measured, Outcome, Requirements
+from audit.measurements.performance_records import Performance
+from audit.measurements.requirement_records import MEANINGS, Judged, Measured, Outcome, Requirements
 from audit.metric_names import METRICS
 from audit.scans import FEWEST_JUDGED, SMALLEST_SHOWN
 from audit.spec.background import Conditions
@@ -158,7 +158,7 @@ class RequirementsCheck(Check[Options, Requirements]):
             parts = {"missed": "missed", "unclear": "in doubt", "met": "met"}
             listed = join(f"{counts[key]} {word}" for key, word in parts.items() if counts[key])
             headline = (
-                f"All {total} requirements are met"
+                f"{'Both' if total == 2 else f'All {total}'} requirements are met"
                 if counts["met"] == total
                 else f"Of {total} requirements: {listed}"
             )
@@ -171,6 +171,9 @@ class RequirementsCheck(Check[Options, Requirements]):
             limits.append(f"Whether it holds for the {words.cases(unknown)} with no recorded outcome.")
         if any(len(r.scopes) > 1 for r in result.requirements):
             limits.append("Each group is judged alone, so among many groups one may miss by chance.")
+        # A finding explains the metric of each bar that is not met.
+        met = dict.fromkeys(r.metric for r in result.requirements if r.outcome == "met")
+        meanings = [f"{METRICS[name].label}: {MEANINGS[name]}." for name in met if name in MEANINGS]
         return Judgement(
             headline=headline,
             findings=list(self._findings(result)),
@@ -185,7 +188,7 @@ class RequirementsCheck(Check[Options, Requirements]):
             limits=limits,
             plain=Plain(
                 headline=headline,
-                summary="A bar counts as met only when the whole likely range clears it.",
+                summary=" ".join(["A bar is met only when the whole likely range clears it.", *meanings[:3]]),
                 reference=f"The bars set for this model, on {words.cases(rows)} set aside for testing.",
                 limits=limits,
             ),
@@ -219,8 +222,10 @@ class RequirementsCheck(Check[Options, Requirements]):
                 severity="fail" if missed else "review",
                 requirement=requirement.name,
                 features=requirement.columns,
-                message=f"{title}{METRICS[name].label} must be {requirement.bar}; {evidence}.",
-                action=f"{'Improve the model' if missed else 'Test on more rows'}, or obtain a waiver.",
+                message=f"{title}{_glossed(name)} must be {requirement.bar}; {evidence}.",
+                action="Improve the model, or obtain a waiver."
+                if missed
+                else f"Test on more {words.many} to settle it, or obtain a waiver.",
             )
         if missing := [key.replace("_", " ") for key in result.record_missing]:
             yield Finding(
@@ -232,6 +237,10 @@ class RequirementsCheck(Check[Options, Requirements]):
 
 
 _ORDER = {"missed": 0, "unclear": 1, "met": 2}
+
+
+def _glossed(metric: str) -> str:
+    return METRICS[metric].label + (f" ({MEANINGS[metric]})" if metric in MEANINGS else "")
 
 
 def _room(requirement: Requirement, value: float | None) -> float:

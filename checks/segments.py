@@ -16,6 +16,8 @@ from audit.scans import LEVEL
 from audit.spec.model import Spec
 from audit.words import join
 
+NONE_WEAKER = "No slice was shown to be weaker than the rest"
+
 
 class SegmentsCheck(Check[Options, Segments]):
     name = "segments"
@@ -72,7 +74,9 @@ class SegmentsCheck(Check[Options, Segments]):
             limits[0] += (
                 f" None under {small} of the {words.many} is found, and small ones are easily missed."
             )
-        plain_limit = "Why it is weak there, or weak spots that are rare or hard to describe."
+        plain_limit = "Weak spots that are rare or hard to describe"
+        if any(segment.kind in ("weak", "hard") for segment in result.segments):
+            plain_limit += ", or why errors are larger"
         if any(segment.kind == "hard" for segment in result.segments):
             limits.append("Whether any model could do better where errors are only larger.")
         about = self.subject.about
@@ -93,16 +97,17 @@ class SegmentsCheck(Check[Options, Segments]):
             ),
             limits=limits,
             plain=Plain(
-                headline=headline,
+                headline="No clear weak spot was found" if headline == NONE_WEAKER else headline,
                 summary=self._summary(result),
-                reference=f"All other {words.many} among {words.count(result.rows)} set aside for testing.",
-                limits=[plain_limit],
+                reference=f"Each kind of {words.one} against the rest, among {words.count(result.rows)} set "
+                "aside for testing.",
+                limits=[f"{plain_limit}."],
             ),
             not_assessed=list(self._not_assessed(result)),
         )
 
     def _claim(self, segment: Segment) -> str:
-        where = f"in the slice “{segment.name}”" if segment.name else f"where {segment.description}"
+        where = f"for “{segment.name}”" if segment.name else f"where {segment.description}"
         opening = " does worse than it could" if segment.kind == "weak" else "'s errors are larger"
         return f"The model{opening} {where}"
 
@@ -111,7 +116,7 @@ class SegmentsCheck(Check[Options, Segments]):
         if kind in ("weak", "hard"):
             return self._claim(result.segments[0])
         if result.columns:
-            return "No slice was shown to be weaker than the rest"
+            return NONE_WEAKER
         return (
             "The named slices are too small to judge"
             if kind == "too_small"
@@ -142,17 +147,13 @@ class SegmentsCheck(Check[Options, Segments]):
         elif segment.larger and segment.ratio:
             said.append(f"Its errors there are {words.number(segment.ratio, 2)} times those elsewhere.")
         if segment.kind == "hard":
-            if result.metric == "mae" and (segment.spread_ratio or 0) >= self.options.min_ratio:
-                said.append(
-                    f"The outcomes there also vary {words.number(segment.spread_ratio or 0, 2)} times as "
-                    f"much."
-                )
-            return " ".join(
-                [
-                    *said,
-                    "They may simply be harder to predict: no simple fix for them was shown to help much.",
-                ]
-            )
+            if (spread := segment.spread_ratio or 0) >= self.options.min_ratio:
+                if result.metric == "mae":
+                    said.append(f"The outcomes there also vary {words.number(spread, 2)} times as much.")
+                elif about.task == "binary":
+                    said.append("The outcomes there are also more mixed.")
+            said.append("They may just be harder to predict: a simple correction was not shown to help much.")
+            return " ".join(said)
         if result.metric == "mae" and abs(lean) > error / 4:
             said.append(
                 f"Its estimates there run {words.amount(abs(lean), digits=2)} too "
@@ -168,7 +169,7 @@ class SegmentsCheck(Check[Options, Segments]):
             found = [segment for segment in result.segments if segment.kind == kind]
             if not found:
                 continue
-            more = f" {self.words.count(len(found) - 1, 'more slice is', 'more slices are')} like this."
+            more = f" {self.words.count(len(found) - 1, 'more group is', 'more groups are')} like this."
             these = f"these {self.words.many}"
             yield Finding(
                 code=f"segment-{kind}",

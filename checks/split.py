@@ -1,4 +1,4 @@
-"""Are the held-out rows really held out?"""
+"""Was the test fair?"""
 
 from collections.abc import Iterator
 
@@ -19,7 +19,7 @@ LOOKED_FOR: dict[KindName, str] = {
 class SplitCheck(Check[Options, Split]):
     name = "split"
     title = "The split"
-    question = "Are the held-out rows really held out?"
+    question = "Was the test fair?"
     audiences = ("developer", "manager")
     always = True
 
@@ -104,7 +104,7 @@ class SplitCheck(Check[Options, Split]):
                     severity="review",
                     message=f"No training table was given, so nothing shows that the model never saw the "
                     f"{words.cases(result.rows)} it was tested on.",
-                    action=GIVE_TRAIN,
+                    action="Have the team supply the table that it learned from (data.train in the spec).",
                 ),
             )
         action = "Remove the repeats, split again, refit and audit again."
@@ -121,7 +121,9 @@ class SplitCheck(Check[Options, Split]):
                 ),
             )
         elif same and (severity := faults.copies):
-            nature = f"where chance would explain about {words.percent(same.by_nature)}"
+            nature = "where chance would explain " + (
+                f"about {words.percent(same.by_nature)}" if same.by_nature >= 0.001 else "almost none"
+            )
             yield (
                 f"{words.percent(same.share)} of the held-out rows are also training rows",
                 Finding(

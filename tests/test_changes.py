@@ -67,3 +67,20 @@ def test_asking_less_is_worse(before, after, state):
 def test_the_report_never_replaces_an_audit(pair):
     assert cli("diff", *pair, "--out", pair[1], "--format", "html").exit_code == 2
     assert (pair[1] / "results.json").exists()
+
+
+BAR = {"metric": "r2", "min": 0.9}
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "eased"),
+    [
+        ({"requirements": [BAR]}, {"requirements": [BAR | {"min": 0.1}]}, True),
+        ({"requirements": [BAR]}, {"requirements": [BAR | {"min": 0.95, "name": "Fit"}]}, False),
+        ({"features": {"a": {"available": "after"}}}, {}, True),
+    ],
+)
+def test_a_finding_that_went_because_the_spec_asks_less_is_no_improvement(before, after, eased):
+    changes = audit.diff(*(run(spec | {"audiences": ["manager"]}) for spec in (before, after)))
+    assert bool(changes.worse) == eased
+    assert [change.state for change in changes.findings if change.way == "worse"] == ["More lenient"] * eased

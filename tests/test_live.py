@@ -110,3 +110,16 @@ def test_a_forest_in_threads_shows_no_warning_and_leaves_the_filters():
             thread.join()
         assert (warnings.filters, warnings.showwarning) == before
     assert not shown
+
+
+def test_a_regression_has_no_use_for_a_positive_class():
+    about = loaded({"data": {"positive": "yes"}}, model=fitted(table(50)), holdout=table(50)).about
+    assert (about.positive, about.notes[0].partition(":")[0]) == (None, "data.positive was not used")
+
+
+def test_weights_and_outcomes_stay_with_sampled_rows():
+    frame = table(300).assign(w=lambda f: f.a.abs(), y=lambda f: f.y.mask(f.index % 7 == 0))
+    subject = loaded({"data": {"weight": "w"}}, model=fitted(table(50)), holdout=frame)
+    rows = subject.holdout.labelled.sample(40, seed=1)
+    source = frame.set_index("a").loc[rows.frame.a]
+    assert (len(rows), rows.weights.tolist(), rows.target.tolist()) == (40, list(source.w), list(source.y))

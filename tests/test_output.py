@@ -84,3 +84,13 @@ def test_a_full_disk_or_ctrl_c_leaves_the_earlier_audit(tmp_path, monkeypatch, f
     monkeypatch.setattr(Path, "write_bytes", fail_on_reports)
     result = cli("run", spec, "--out", out, "--format", "html")
     assert (result.exit_code, message in result.text, held(out)) == (code, True, earlier)
+
+
+def test_a_killed_runs_scratch_is_cleared_and_a_live_ones_is_not(tmp_path):
+    (tmp_path / ".audit-writing-killed" / "files").mkdir(parents=True)
+    with output.publishing(tmp_path / "slow") as slow:
+        (slow / "a").write_text("1")
+        with output.publishing(tmp_path / "quick") as quick:
+            (quick / "b").write_text("2")
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["quick", "slow"]
+    assert (tmp_path / "slow" / "a").read_text() == "1"

@@ -90,3 +90,9 @@ def test_what_cannot_be_verified_says_so(moved, tmp_path):
 def test_the_tolerance_is_relative():
     assert not list(differences({"x": [2e10]}, {"x": [2e10 + 1]}))
     assert len(list(differences({"x": [2e-5], "y": "a", "z": 1}, {"x": [2.1e-5], "y": "b"}))) == 3
+
+
+def test_a_report_that_the_manifest_does_not_list_is_named(moved):
+    for name in ("governance.pdf", "minutes.pdf"):
+        (moved / "out" / name).write_bytes(b"Approved")
+    assert [text.split()[0] for text in audit.verify(moved / "out").differences] == ["governance.pdf"]

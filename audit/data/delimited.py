@@ -13,7 +13,6 @@ import pandas as pd
 import pyarrow as pa
 from pyarrow import csv as arrow_csv
 
-from audit import limits
 from audit.columns import Column
 from audit.data.files import check_size, encoding_of, open_bytes, read_block
 from audit.data.grid import Grid, Mark, Match, Matched, Places
@@ -21,6 +20,8 @@ from audit.data.header import START_ROWS, Layout, find_layout, records
 from audit.data.numbers import shown_mark
 from audit.data.rows import gather, looks_like, may_hold_subtotals, row_notes
 from audit.errors import InputError
+
+_HANDMADE = 50_000_000  # bytes searched for a first subtotal: only people's spreadsheets have them
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,7 @@ def read_delimited(path: Path, columns: Sequence[Column], match: Match, decimal:
     survey = _survey(path)
     layout = find_layout(survey.start, survey.encoding, columns, path.name)
     matched = match(layout.header.names)
-    check_size(path.name, cells=survey.lines * len(matched))
+    check_size(path.name, rows=survey.lines - layout.lines_before, cells=survey.lines * len(matched))
     shown = shown_mark(zip(*layout.sample, strict=False))
     grid = _in_bulk(path, survey, layout, matched, decimal or shown)
     if grid is None:
@@ -57,7 +58,7 @@ def _survey(path: Path) -> _Survey:
             if plain and not block.isascii():  # the first accent may come late in the file
                 telling, plain = block, False
             size += len(block)
-            subtotals = subtotals or may_hold_subtotals(block)
+            subtotals = subtotals or (size <= _HANDMADE and may_hold_subtotals(block))
             feeds += int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
             if body := block.rstrip(b"\r\n"):
                 lines = feeds - block.count(b"\n", len(body)) + 1
@@ -72,7 +73,7 @@ def _in_bulk(path: Path, survey: _Survey, layout: Layout, matched: Matched, mark
     """Read with Arrow's parser. None unless each line turns out to be exactly one case."""
     rows, header = survey.lines - layout.lines_before, layout.header
     last = survey.last_line
-    if layout.padded or survey.subtotals or not (matched and layout.sample) or rows > limits.ROWS:
+    if layout.padded or survey.subtotals or not (matched and layout.sample):
         return None
     ends = layout.sample[0], last.replace('"', "").split(layout.separator)
     if last.count('"') % 2 or any(looks_like(row, len(header.names)) != "case" for row in ends):

@@ -59,7 +59,8 @@ def partition(
     if quantity and cuts:
         return banded(context, cells, weights, bands, cuts)
     if quantity and cuts is None:
-        most = max(FEW_VALUES, len(context.words.feature(name).values))
+        # Under a policy, naming every value must not make the groups too small to judge.
+        most = max(FEW_VALUES, 0 if context.policy else len(context.words.feature(name).values))
         if cells.iloc[:200].nunique() > most or cells.nunique() > most:
             return banded(context, cells, weights, bands)
     return _levels(context, cells, quantity)

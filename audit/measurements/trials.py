@@ -92,8 +92,8 @@ def proposal(context: Context, question: str, named: list[str], trial: Trial | N
     if trial is None:
         return f"{design}. Its size cannot be worked out: {words.outcome()} never varies in the test data."
     terms = f"{words.percent(trial.power)} power, {words.percent(trial.level)} level"
-    terms += "; that change is a default" if trial.default_change else ""
-    caveat = "" if data.target in named else " Another outcome would need its own size."
+    terms += "; that size of change is a default" if trial.default_change else ""
+    caveat = "" if data.target in named else " A trial of another outcome needs its own size."
     return (
         f"{design}: about {words.cases(_rounded_up(trial.rows_per_group))} in each group{group} would detect "
         f"a change of {_change(context, trial.detectable_change)} ({terms}).{caveat}"
@@ -102,10 +102,10 @@ def proposal(context: Context, question: str, named: list[str], trial: Trial | N
 
 def basis(context: Context, seen: Outcome) -> str:
     words = context.words
-    figure = f"a standard deviation of {words.amount(seen.spread)}"
+    figure = f"they vary by about {words.amount(seen.spread)} (standard deviation)"
     if seen.rate is not None:
         figure = f"a share of {words.percent(seen.rate)}"
-    text = f"Trial sizes rest on the outcomes of {words.cases(seen.rows)} set aside for testing: {figure}."
+    text = f"Trial sizes rest on the outcomes of the {words.cases(seen.rows)} tested: {figure}."
     if seen.entities:
         times = words.number(seen.design_effect, 2)
         text += f" Keeping related {words.many} together multiplies the sizes by {times}."
@@ -115,8 +115,8 @@ def basis(context: Context, seen: Outcome) -> str:
 def limits(context: Context, seen: Outcome) -> list[str]:
     words, entity = context.words, context.spec.data.entity
     found = [
-        "Whether a trial is practical, lawful or fair. The sizes assume that outcomes vary as they did here, "
-        "that none goes missing, and that the groups do not affect each other."
+        "Whether a trial is practical, lawful or fair. Its size assumes outcomes like these, none missing, "
+        "and groups that do not affect each other."
     ]
     if entity and (count := seen.entities or 1) < FEW_ENTITIES:
         values = f"{words.count(count, 'value')} of {words.name(entity)}"

@@ -21,7 +21,7 @@ class _Quiet:
         with self._lock:
             if not self._inside:
                 self._restore.enter_context(warnings.catch_warnings(action="ignore"))
-                # scikit-learn's forests empty the filters for a moment, and another thread may warn just then.
+                # scikit-learn's forests empty the filters for a moment, when another thread may warn.
                 warnings.showwarning = lambda *_, **__: None
             self._inside += 1
 

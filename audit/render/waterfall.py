@@ -77,12 +77,10 @@ class Waterfall:
 
     def _decimals(self, changes: list[float], estimate: float, digits: int) -> int:
         """So many digits of the largest step, or more to keep off the cut-off and off certainty."""
-        decimals = decimals_for(changes or [estimate], digits)
-        decimals = (
-            max(decimals, decimals_for([estimate], 2))
-            if abs(estimate) > max(map(abs, changes), default=0)
-            else decimals
-        )
+        # The estimate keeps two digits of its own, or at least its units where a step outweighs it.
+        own = decimals_for([estimate], 2)
+        outweighed = abs(estimate) <= max(map(abs, changes), default=0)
+        decimals = max(decimals_for(changes or [estimate], digits), min(own, 0) if outweighed else own)
         about = self.words.about
         if self.scale == 100:
             decimals = min(max(decimals, 0), 2)
@@ -155,12 +153,30 @@ class Waterfall:
         return next((step for step in against if abs(step.change) >= least), None)
 
     @property
+    def offset(self) -> str | None:
+        """All that the leading reasons leave, if it takes back a third of them or more."""
+        lead = sum(step.change for step in self.leading)
+        rest = round(self.estimate - self.base - lead, self.decimals)
+        return self.signed(rest) if rest * lead < 0 and abs(rest) >= abs(lead) / 3 else None
+
+    @property
+    def steady(self) -> Reason | None:
+        """The reason that is the largest, in the direction explained, however it was worked out."""
+        case, sign = self.case, self._adverse_sign if self.case["adverse"] else self._sign
+        accounts = [
+            one["contributions"] for one in (case, case["other_rule"], case["other_background"]) if one
+        ]
+        first = max(self.ranked, key=lambda name: sign * self.changes[name], default="")
+        leads = first and all(
+            sign * one[first] > (1 + _NEGLIGIBLE) * max([0, *(sign * one[n] for n in one if n != first)])
+            for one in accounts
+        )
+        return self.reason(first) if leads else None
+
+    @property
     def against(self) -> list[Reason]:
         """With a decision, the principal reasons against the person, whether or not they have a bar."""
-        if (decision := self.words.about.decision) is None:
-            return []
-        sign = 1 if decision.adverse == "above" else -1
-        found = [name for name in self.ranked if sign * self.changes[name] > 0]
+        found = [name for name in self.ranked if self._adverse_sign * self.changes[name] > 0]
         rivals = found if self.case["adverse"] else self.ranked
         least = _NEGLIGIBLE * abs(self.changes[rivals[0]]) if rivals else 0
         found = [name for name in found if abs(self.changes[name]) >= least and self._is_clear(name)]
@@ -172,6 +188,14 @@ class Waterfall:
         if (decision := self.words.about.decision) is None:
             return None
         return decision.labels.adverse if self.case["adverse"] else decision.labels.favourable
+
+    @property
+    def cut(self) -> str | None:
+        """The decision's threshold in full, on the scale of this letter."""
+        if (decision := self.words.about.decision) is None:
+            return None
+        text = self.words.number(self.scale * decision.threshold, 9)
+        return self.words.with_unit(text) if self.form == "value" else text + "%" * (self.form == "chance")
 
     @property
     def doubt(self) -> str | None:
@@ -216,6 +240,11 @@ class Waterfall:
     @property
     def _sign(self) -> int:
         return int(self.estimate > self.base) - int(self.estimate < self.base)
+
+    @property
+    def _adverse_sign(self) -> int:
+        decision = self.words.about.decision
+        return 0 if decision is None else 1 if decision.adverse == "above" else -1
 
     @property
     def _along(self) -> list[Step]:

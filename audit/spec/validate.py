@@ -83,6 +83,9 @@ def _explain(error: ErrorDetails, model: type[Keys], location: Location) -> tupl
     if kind == "value_error":
         cause, _, remedy = str(error["ctx"]["error"]).partition(". ")
         return f"{cause}.", remedy
+    if kind == "too_long":
+        found, most = error["ctx"]["actual_length"], error["ctx"]["max_length"]
+        return f"It lists {found or 'more'} values, and the limit is {most:,}.", "Shorten the list."
     value = error["input"]
     shown = f"'{value}'"[:80] if isinstance(value, str | int | float) else "This value"
     if kind in _EXPECTED:

@@ -37,7 +37,7 @@ def load_subject(plan: Plan, live: Mapping[str, Any], trust_code: bool) -> Subje
     columns = wanted_columns(plan, model.inputs if model else ())
     target = spec.data.target
     columns[target] = replace(columns[target], kind="category" if classes else "number", levels=classes)
-    positive = _positive(plan, columns[target])
+    positive = _positive(plan, columns[target], notes)
     reader = TableReader(spec.data, plan.source.folder, columns)
     holdout = reader.read(sources["holdout"], plan.source.place("data", "holdout"), columns)
     reader = reader.settled_by(holdout)
@@ -175,7 +175,7 @@ def _check_inputs(plan: Plan, features: list[str]) -> None:
             seen[name] = group
 
 
-def _positive(plan: Plan, target: Column) -> int:
+def _positive(plan: Plan, target: Column, notes: list[str]) -> int:
     spec, place = plan.spec, plan.source.place("data", "positive")
     classes: tuple[Level, ...] = target.levels or ()
     if spec.data.positive is None:
@@ -186,7 +186,8 @@ def _positive(plan: Plan, target: Column) -> int:
             )
         return max(len(classes) - 1, 0)
     if not classes:
-        raise InputError(place, "The model is a regression, which has no classes.", "Remove data.positive.")
+        notes.append("data.positive was not used: the model is a regression, which has no classes.")
+        return 0
     value = parse_value(spec.data.positive, target, place)
     if value not in classes:
         cause = f"'{spec.data.positive}' is not one of the model's classes."

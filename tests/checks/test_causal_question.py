@@ -105,7 +105,7 @@ def test_performance_says_what_its_figure_covers():
     done = audit_of(["How accurate is the model?", "Is the model accurate for the red ones?"])
     overall, part = (found["answer"] for found in done.checks["causal_question"].result["questions"])
     assert overall.startswith(done.checks["performance"].plain.summary) and "600 cases" in overall
-    assert part.startswith("This audit has only the model's overall record")
+    assert part.startswith("What follows is only the model's overall record")
 
 
 def test_a_case_question_is_sent_to_its_letter():
@@ -165,3 +165,29 @@ def test_bad_options_are_refused_with_their_place(question, key):
 def test_the_page_shows_each_question_as_text():
     page = audit_of(["Should we raise <i>b</i>?"]).html("manager")
     assert '<div class="question"><p><b>Should we raise &lt;i&gt;b&lt;/i&gt;?</b> This audit cannot' in page
+
+
+def test_a_question_of_fairness_gets_the_groups_and_no_trial():
+    holdout = table(seed=2).assign(y=lambda rows: rows.y + 3 * (rows.colour == "red"), side=["l", "r"] * 300)
+    spec = {"features": {"colour": {"protected": True}, "side": {"protected": True}}}
+    fair, pay = answers(["Is the model fair?", "Would fair pay reduce churn?"], spec, holdout=holdout)
+    assert "Results differ by “colour”. No large gap was shown by “side”." in fair["answer"]
+    assert fair["answer"].endswith("The model takes “colour” as input.")
+    assert fair["trial"] is None and pay["trial"] and "differ" not in pay["answer"]
+    assert "were not compared" in answers(["Is it fair to women?"])[0]["answer"]
+
+
+def test_a_question_of_the_present_is_answered_from_the_current_rows():
+    question, current = ["Is it still accurate today?"], table(300, 3).assign(y=lambda rows: rows.y + 3)
+    error = (fitted(table(seed=1)).predict(current.drop(columns="y")) - current.y).abs().mean()
+    answer = answers(question, current=current)[0]["answer"]
+    assert "the model does worse" in answer and answer.endswith(f"to {error:.2f}.")
+    assert "cannot tell you" in answers(question, current=current.drop(columns="y"))[0]["answer"]
+
+
+def test_how_often_it_is_wrong_stands_beside_the_commonest_outcome():
+    spec = {"model": {"decision": {"threshold": 0.5, "adverse": "above"}}, "data": {"positive": "yes"}}
+    rows = table(seed=2, task="binary")
+    wrong = (fitted(table(seed=1, task="binary")).predict(rows.drop(columns="y")) != rows.y).mean()
+    answer = answers(["How often is it wrong?"], spec, "binary")[0]["answer"]
+    assert answer.startswith(f"It is wrong for {wrong:.1%} of cases. Always choosing the commonest")

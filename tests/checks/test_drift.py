@@ -43,7 +43,7 @@ def test_a_shift_is_weighed_by_reliance():
     current = table(seed=3).drop(columns="y")
     idle = audited(current.assign(noise=current.noise + 2)).results.checks["drift"]
     assert codes(idle) == {"drift-inputs": "note"}
-    assert "Performance on the current rows" in idle.not_assessed[0]
+    assert "How well it does on the current data" in idle.not_assessed[0]
     both = audited(current.assign(noise=current.noise + 2, a=current.a + 1))
     check = both.results.checks["drift"]
     assert codes(check) == {"drift-inputs": "review", "drift-predictions": "review"}

@@ -214,7 +214,7 @@ def test_a_study_stands_once_and_only_under_questions_that_it_answers(study):
     check, page = done.checks["causal_question"], done.html("manager")
     assert {q["text"]: q["studies"] == [0] for q in check.result["questions"]} == TIES
     assert page.count(done.checks["effect"].headline) == 1
-    assert page.count("See the study under question 1") == 3
+    assert page.count("See the study above, under “") == 3
     assert page.count("This audit cannot tell you") == len(check.findings) == len(TIES) - 5
 
 
@@ -299,5 +299,6 @@ def test_published_answers(public_data):
     )
     nsw, nhefs, psid = check.result["estimates"]
     assert (round(nsw["estimate"]), round(nsw["standard_error"])) == (1_794, 671)
+    assert "6,349 with it and 4,555 without" in check.result["studies"][0]["plain"]["summary"]
     assert 3.0 < nhefs["estimate"] < 3.8 and not nsw["doubted"] and not nhefs["doubted"]
     assert (psid["refused"], psid["estimate"]) == ("overlap", None)

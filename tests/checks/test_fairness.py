@@ -100,7 +100,7 @@ def test_equal_groups_are_never_called_fair(frame):
     check = fairness(scored(frame, "binary"))
     assert codes(check) == {}
     assert not re.search(r"\bfair\b", check.headline + check.plain.summary)
-    assert "demographic parity" in check.plain.summary
+    assert "false alarms, misses" in check.plain.summary
 
 
 def test_numbers_are_banded(frame):
@@ -172,3 +172,13 @@ def test_a_protected_column_configures_it_and_reports_name_no_tiny_group():
     for html in (section(audited, "fairness"), section(audited, "fairness", lay=True)):
         assert "&lt;b&gt;" in html
         assert "Ann Lee" not in html
+
+
+def test_a_gap_in_decisions_stands_beside_the_real_outcomes(frame):
+    holdout = scored(frame, "binary")
+    holdout.loc[holdout.group == "r", ["score", "y"]] = [0.9, 1]
+    holdout.loc[(holdout.group == "r") & (holdout.index % 4 == 0), "y"] = 0
+    check = fairness(holdout)
+    gap, real = check.result["gaps"][0], holdout.groupby("group").y.mean()
+    assert gap["figure"] == "selection_rate"
+    assert f"In the records, {real[gap['higher']]:.1%} and {real[gap['lower']]:.1%}" in check.plain.summary

@@ -92,7 +92,7 @@ def near(within=None):
         ({"where": {"colour": ["red", "blue"]}}, TRAIN[TRAIN.colour != "green"], "is red or blue"),
         ({"near_threshold": True}, TRAIN[near()], "closest to the cut-off"),
         ({"near_threshold": 0.8}, TRAIN[near(0.8)], "still giving the result “accepted”"),
-        ({"file": "peers.csv", "description": "last year's"}, TRAIN[:25], "Last year's: 25 cases"),
+        ({"file": "peers.csv", "description": "last year's"}, TRAIN[:25], "Who they are: last year's."),
         ({"file": "one.csv", "synthetic": True}, TRAIN[:1], "1 made-up case"),
     ],
 )
@@ -276,3 +276,57 @@ def test_shown_parts_add_up_for_each_kind_of_model(task, estimator, heading):
         *parts, total = (float(n.replace("−", "-")) for n in re.findall(r'class="num">([^<%]+)', page.body))
         assert sum(parts) == pytest.approx(total)
         assert not re.search(r"\b(nan|None)\b", text(page.body))
+
+
+def test_a_score_and_its_cut_off_are_on_one_scale():
+    train, holdout = table(300, 1, "binary"), table(600, 2, "binary")
+    overconfident = fitted(train.assign(y=np.where(train.a > 0, "yes", "no")))
+    spec = {"model": {"decision": DECISION | {"threshold": 0.305}}, "data": {"positive": "yes"}}
+    for letter in letters(explained({}, spec, model=overconfident, train=train, holdout=holdout)):
+        assert "out of 100. Under our rule, 30.5 or more means “refused”." in letter
+
+
+def test_the_lead_accounts_for_small_details_that_undo_its_reason():
+    rows = pd.DataFrame({"up": [0, 8], "p": [0, -2], "q": [0, -2], "r": [0, -3]}, dtype=float)
+    options = {"cases": [2], "background": {"where": {"up": 0}, "synthetic": True}}
+    objects = {"model": lambda rows: rows.sum(axis=1), "holdout": rows.assign(y=[0.1, 1.2]), "train": False}
+    (letter,) = letters(explained(options, {"model": {"task": "regression"}}, **objects))
+    assert "“up” is 8 (+8.0). Your other details together pull the other way (−7.0)." in letter
+
+
+@pytest.mark.parametrize(
+    ("rule", "background", "rival", "said"),
+    [
+        (False, True, 9, "another fair method gives different main reasons for this estimate."),
+        (None, False, 9, "choice of comparison group gives different main reasons for this estimate."),
+        (
+            None,
+            True,
+            0,
+            "may give different main reasons for this estimate, though “a” still does most to raise",
+        ),
+    ],
+)
+def test_a_letter_says_what_changes_its_reasons_and_what_stays(rule, background, rival, said):
+    results = explained({"cases": [1]}, holdout=HOLDOUT.assign(a=4.0)).results
+    (case,) = results.checks["local_shap"].result["cases"]
+    case["other_rule"]["contributions"]["b"] = rival
+    case["other_rule"]["survives"], case["other_background"]["survives"] = rule, background
+    case["survives"] = rule if background else False
+    assert said in text(Renderer(results).letter(results.readers[0], case))
+
+
+def test_accuracy_is_not_quoted_bare_once_it_has_fallen():
+    current = table(300, 3).assign(y=lambda rows: rows.y + 3)
+    found = explained({}, {"audiences": ["customer", "manager"]}, holdout=table(300, 2), current=current)
+    assert "It has done worse than this for more recent cases." in letters(found)[0]
+    assert "Model audited on" in letters(found)[0]
+    assert "On the current data it does worse than this." in found.html("manager")
+
+
+def test_a_large_step_does_not_round_a_small_estimate_away():
+    rows = pd.DataFrame({"x": [180.0, 4.0]})
+    options = {"cases": [2], "background": {"where": {"x": 180}, "synthetic": True}}
+    objects = {"model": lambda rows: rows.x, "holdout": rows.assign(y=[180.5, 4.5]), "train": False}
+    (letter,) = letters(explained(options, {"model": {"task": "regression"}}, **objects))
+    assert "Why we estimated “y” at 4 " in letter and "Yours is 176 lower" in letter

@@ -161,3 +161,11 @@ def test_a_missed_bar_fails_the_audit_with_the_interval_that_performance_prints(
     assert (audited.verdict, worst(checks["requirements"])["high"]) == ("fail", metric["high"])
     assert "Missed" in section(audited, "requirements", lay=True)
     assert "3 more requirements" in section(audited, "requirements")
+
+
+def test_naming_every_value_does_not_dissolve_a_policys_groups(frame, tmp_path):
+    ages = np.resize(np.arange(20, 80), len(frame))
+    holdout = frame.assign(age=ages, score=frame.score + 3 * (ages >= 65))
+    policy = {"requirements": [{"metric": "mae", "max": 2, "by": "age"}]}
+    spec = {"features": {"age": {"values": {age: f"aged {age}" for age in range(20, 80)}}}}
+    assert codes(under(policy, spec, holdout, tmp_path)) == {"requirement-missed": "fail"}

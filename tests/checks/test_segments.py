@@ -152,4 +152,4 @@ def test_it_decides_only_when_configured_and_prints_labels_as_text():
     )
     assert codes(audited.results.checks["segments"])["segment-weak"] == "note"
     assert "colour is &lt;b&gt;" in section(audited, "segments")
-    assert "All cases" in section(audited, "segments", lay=True)
+    assert "All other cases" in section(audited, "segments", lay=True)

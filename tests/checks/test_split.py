@@ -6,7 +6,7 @@ from sklearn.model_selection import train_test_split
 
 import audit
 from tests.checks.leak_sets import core_spec
-from tests.helpers import codes, fitted, merged, table
+from tests.helpers import codes, fitted, merged, run, table
 
 INPUTS = ["a", "b", "noise", "colour"]
 

@@ -7,6 +7,7 @@ from audit.checks.split import SplitCheck
 from audit.context import Context, once
 from audit.errors import NotAssessed
 from audit.language.claims_forms import Claim
+from audit.measurements.performance_records import Metric, Performance
 from audit.metric_names import METRICS
 from audit.results import UNSTATED
 
@@ -23,7 +24,7 @@ def meaning(context: Context, claim: Claim) -> str:
 
 
 def rule(context: Context, claim: Claim) -> Ruling:
-    words, result = context.words, context.result("performance", performance.Performance)
+    words, result = context.words, context.result("performance", Performance)
     if result is None:
         raise NotAssessed("How well the model predicts could not be measured.", "See that check.")
     tested = f"On {words.cases(result.rows)} set aside for testing"
@@ -50,7 +51,7 @@ def rule(context: Context, claim: Claim) -> Ruling:
     return Ruling(verdict=verdict, evidence=evidence, wording=wording)
 
 
-def _figure(context: Context, found: performance.Metric) -> str:
+def _figure(context: Context, found: Metric) -> str:
     def shown(value: float, unit: bool = True) -> str:
         return context.words.metric(found.name, value, [found.low, found.high], unit)
 
@@ -65,7 +66,7 @@ def _figure(context: Context, found: performance.Metric) -> str:
     )
 
 
-def _verdict(claim: Claim, found: performance.Metric) -> Verdict:
+def _verdict(claim: Claim, found: Metric) -> Verdict:
     value = claim.value or 0
     if claim.bound == "at_least":
         return "supported" if found.low > value else "contradicted" if found.high < value else "unsupported"

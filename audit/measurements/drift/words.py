@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from audit.contract import Finding, Judgement, Plain, Reference
-from audit.measurements.drift.records import ColumnShift, Drift, Shifted
+from audit.measurements.drift.records import Change, ColumnShift, Drift, Shifted
 from audit.scans import FEWEST_JUDGED, LEVEL
 from audit.words import Words, capital, plural
 
@@ -14,6 +14,32 @@ PLAIN_METRICS = {
     "accuracy": "The share that it gets right",
     "brier": "The error of its chances",
 }
+
+
+def accuracy_now(words: Words, result: Drift) -> str:
+    """What the current rows say of how well the model does now."""
+    if not (changes := result.performance):
+        shifted = [column for column in result.columns if column.drifted]
+        differs = f" {_differs(words, shifted)}" if shifted else ""
+        return f"This audit cannot tell you: it could not test the model on recent outcomes.{differs}"
+    change = next((change for change in changes if change.worse), changes[0])
+    verdict = "does worse" if change.worse else "was not shown to do worse"
+    rows = words.cases(result.labelled_rows)
+    return f"On {rows} from the current data, the model {verdict}. {_went(words, change)}"
+
+
+def _differs(words: Words, columns: list[ColumnShift]) -> str:
+    return f"The current data differs in {words.names([column.name for column in columns], 3)}."
+
+
+def _went(words: Words, change: Change) -> str:
+    before, after = (
+        words.percent(value, 1)
+        if change.metric == "roc_auc"
+        else words.metric(change.metric, value, [change.after])
+        for value in (change.before, change.after)
+    )
+    return f"{PLAIN_METRICS[change.metric]} went from {before} to {after}."
 
 
 @dataclass(frozen=True)
@@ -86,15 +112,28 @@ class Wording:
             limits=limits,
             plain=Plain(
                 headline=headline,
-                summary=findings[0].message
-                if findings
-                else "Any differences found are small, or could be chance.",
+                summary=self._summary(findings),
                 reference=f"{words.cases(result.current_rows)} from the current data, against "
                 f"{words.count(result.rows)} set aside for testing.",
                 limits=limits,
             ),
             not_assessed=list(self._not_assessed()),
         )
+
+    def _summary(self, findings: list[Finding]) -> str:
+        """The evidence for the headline, without saying it again, and for the shifts that are drawn."""
+        if not findings:
+            return "Any differences found are small, or could be chance."
+        first = findings[0]
+        told = first.message.removeprefix(f"{self._headline()}.").strip()
+        if first.code == "drift-performance" and self.drifted:
+            return f"{told} {self._differs}"
+        named = first.code == "drift-inputs" and self.matters
+        return (told.removeprefix(self._differs).strip() if named else told) or first.message
+
+    @property
+    def _differs(self) -> str:
+        return _differs(self.words, self.drifted)
 
     def _headline(self) -> str:
         result, names = self.result, self.words.names([column.name for column in self.drifted], 2)
@@ -109,9 +148,9 @@ class Wording:
         if self.drifted:
             return f"The current data has shifted in {names}, but hardly in what the model relies on"
         return (
-            "There are too few separate rows to rule out drift"
+            f"There are too few separate {self.words.many} to rule out a shift"
             if self._too_few
-            else "No drift was shown in the current data"
+            else "No shift was shown in the current data"
         )
 
     @property
@@ -130,18 +169,10 @@ class Wording:
     def _findings(self) -> Iterator[Finding]:
         words, result = self.words, self.result
         if worse := [change for change in result.performance if change.worse]:
-            change = worse[0]
-            before, after = (
-                words.percent(value, 1)
-                if change.metric == "roc_auc"
-                else words.metric(change.metric, value, [change.after])
-                for value in (change.before, change.after)
-            )
             yield Finding(
                 code="drift-performance",
                 severity="review",
-                message=f"The model does worse on the current data. {PLAIN_METRICS[change.metric]} went "
-                f"from {before} to {after}.",
+                message=f"The model does worse on the current data. {_went(words, worse[0])}",
                 action="Quote the current figures, and refit or recalibrate on recent rows.",
             )
         if names := [column.name for column in self.drifted]:
@@ -156,10 +187,9 @@ class Wording:
                 code="drift-inputs",
                 severity="review" if self.matters else "note",
                 features=names,
-                message=f"The current data differs in "
-                f"{words.names(names, 3)}.{weight}{self._moved(words.name(names[0]), self.drifted[0])}",
-                action="Check whether the world or the way of recording it changed, and test the model on "
-                "recent outcomes.",
+                message=f"{self._differs}{weight}{self._moved(words.name(names[0]), self.drifted[0])}",
+                action="Find out whether the world changed, or only the records."
+                + ("" if result.performance else " Test on recent outcomes."),
             )
         if (shift := result.prediction) and shift.drifted:
             subject = (
@@ -197,8 +227,8 @@ class Wording:
             yield "Predictions and performance on the current rows: add the column of scores to that table."
         elif not result.performance:
             yield (
-                f"Performance on the current rows: it needs at least {FEWEST_JUDGED} with outcomes, which "
-                f"must differ."
+                f"How well it does on the current data. Add the outcomes of at least {FEWEST_JUDGED} "
+                f"{self.words.many}, not all the same."
             )
         if not result.columns:
             yield "Drift in the inputs: list them under model.inputs."

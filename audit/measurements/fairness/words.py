@@ -1,12 +1,23 @@
 """What the `fairness` check says. It names the notion behind each figure, and never calls a model fair."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from audit.measurements.fairness.records import Fairness, Gap
 from audit.results import Finding
 from audit.words import Words, capital, join, plural
 
 UNEQUAL_OUTCOMES = 0.05  # a gap in real outcomes past which the notions visibly conflict
+IN_BRIEF = {
+    "selection_rate": "who gets the favourable decision",
+    "false_positive_rate": "false alarms",
+    "false_negative_rate": "misses",
+    "precision": "how often its alarms are right",
+    "accuracy": "how often it is right",
+    "roc_auc": "how well it ranks",
+    "calibration_gap": "whether it runs high or low",
+    "mae": "the size of its errors",
+    "bias": "whether it runs high or low",
+}
 
 
 class Wording:
@@ -30,10 +41,7 @@ class Wording:
             )
         else:
             higher, lower = (words.percent(value, 1) for value in values)
-        return (
-            f"{capital(figure.plain)} is {higher} for “{gap.higher}” and {lower} for “{gap.lower}” "
-            f"({figure.notion})."
-        )
+        return f"{figure.plain} is {higher} for “{gap.higher}” and {lower} for “{gap.lower}”"
 
     def headline(self) -> str:
         words = self.words
@@ -46,25 +54,62 @@ class Wording:
 
     def summary(self) -> str:
         if self.raised:
-            return self._sentence(self.raised[0])
+            first, named = self.raised[0], {name for gap in self.raised for name in gap.columns}
+            which = f"by {self._by(first.columns)}, " if named != set(first.columns) else ""
+            return capital(f"{which}{self._sentence(first)}.{self._real(first)}{self._quiet()}")
         if not self.judged:
             return "Fewer than two groups are large enough to judge."
-        notions = join(dict.fromkeys(self.compared[gap.figure].notion for gap in self.result.gaps))
-        return f"Any gaps found are small, or could be chance. The notions of fairness compared: {notions}."
+        compared = _in_brief(self.result.gaps)
+        return f"Any gaps found are small, or could be chance. The groups were compared on {compared}."
+
+    def overview(self) -> str:
+        """What was found for each column, with no figures."""
+        said = f"{self.headline()}.{self._quiet() if self.raised else ''}{self._doubts()}"
+        used = self.result.protected_inputs
+        return f"{said} The model takes {self.words.names(used)} as input." if used else said
+
+    def _doubts(self) -> str:
+        doubts = [g for g in self.result.gaps if g.large and not g.confirmed and len(g.columns) == 1]
+        gaps = self.words.count(len(doubts), "other gap" if self.raised else "gap")
+        return (
+            f" {gaps} {plural(doubts, 'looks', 'look')} large, and may be real or chance." if doubts else ""
+        )
+
+    def _real(self, gap: Gap) -> str:
+        """A gap in decisions reads differently beside the same groups' real outcomes."""
+        words = self.words
+        outcomes = {
+            group.label: group.outcome
+            for group in self.result.groups
+            # Only the favourable share needs no outcomes, so any other figure shows that enough are known.
+            if group.by == gap.by and any(f.judged for n, f in group.figures.items() if n != "selection_rate")
+        }
+        higher, lower = outcomes.get(gap.higher), outcomes.get(gap.lower)
+        if gap.figure != "selection_rate" or higher is None or lower is None:
+            return ""
+        if words.about.classes:
+            shares = f"{words.percent(higher, 1)} and {words.percent(lower, 1)}"
+            return f" In the records, {shares} of them had the outcome {words.outcome()}."
+        means = f"{words.amount(higher)} and {words.amount(lower)}"
+        return f" In the records, their {words.outcome()} averages {means}."
+
+    def _quiet(self) -> str:
+        named = {name for gap in self.raised for name in gap.columns}
+        quiet = [self.words.name(by) for by in self.judged if by not in named]
+        return f" No large gap was shown by {join(quiet, last='or')}." if quiet else ""
 
     def findings(self, min_rows: int) -> Iterator[Finding]:
         words, result = self.words, self.result
         for by in dict.fromkeys(gap.by for gap in self.raised):
             first, *others = (gap for gap in self.raised if gap.by == by)
-            also = join(dict.fromkeys(self.compared[gap.figure].notion for gap in others))
             yield Finding(
                 code="group-gap",
                 severity="review",
                 features=first.columns,
-                message=f"Results differ by {self._by(first.columns)}. {self._sentence(first)}"
-                + (f" There {plural(others, 'is also a gap', 'are also gaps')} in {also}." if others else ""),
-                action="Decide which notion of fairness this use calls for, then close the gap or record "
-                "why it is justified.",
+                message=f"Results differ by {self._by(first.columns)}. {capital(self._sentence(first))} "
+                f"({self.compared[first.figure].notion})."
+                + (f" The groups also differ in {_in_brief(others)}." if others else ""),
+                action="Decide which gaps matter for this use. Close them, or record why they are justified.",
             )
         if used := result.protected_inputs:
             yield Finding(
@@ -91,29 +136,22 @@ class Wording:
             yield Finding(
                 code="protected-proxy",
                 severity="note",
-                prominent=True,
+                # Protected inputs already have a finding of their own.
+                prominent=not set(names) <= set(result.protected_inputs),
                 features=names,
-                message=f"The protected {words.name(column)} can be predicted, at least in part, from "
-                f"{words.names(names)}. "
-                f"{words.name(names[0])} alone tells its groups apart in "
-                f"{words.percent((1 + found[0].skill) / 2)} of "
-                "pairs; chance would manage 50%.",
+                message=f"{words.names(names)} may stand in for the protected {words.name(column)}. Given "
+                f"two {words.many} from different groups, {words.name(names[0])} alone tells which is which "
+                f"{words.percent((1 + found[0].skill) / 2)} of the time; a coin toss would manage 50%.",
                 action="Check that each of these inputs is there for a reason of its own.",
             )
 
     def limits(self) -> list[str]:
         words = self.words
         limits = [
-            "Whether the model is fair or lawful, or why a gap arises. Each figure is one notion of "
-            "fairness, and "
-            "the recorded outcomes may themselves be biased."
+            "Whether the model is fair or lawful, or why a gap arises. The recorded outcomes may themselves "
+            "be biased."
         ]
-        if doubts := [
-            gap for gap in self.result.gaps if gap.large and not gap.confirmed and len(gap.columns) == 1
-        ]:
-            limits[0] += (
-                f" {capital(words.count(len(doubts), 'large gap'))} could be chance, and may also be real."
-            )
+        limits[0] += self._doubts()
         for by in self.judged if "precision" in self.compared else ():
             rates = [
                 g.outcome
@@ -160,3 +198,8 @@ class Wording:
             yield "Whether the model reads a protected column, or inputs that predict one. List model.inputs."
         elif unsought := [name for name in protected if name not in result.proxies_sought]:
             yield f"Which inputs predict {words.names(unsought)}: the groups are too small."
+
+
+def _in_brief(gaps: Iterable[Gap]) -> str:
+    figures = {gap.figure for gap in gaps}
+    return join(dict.fromkeys(text for name, text in IN_BRIEF.items() if name in figures), len(IN_BRIEF))

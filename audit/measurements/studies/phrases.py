@@ -20,6 +20,12 @@ def words_for(about: About, study: Study) -> Words:
     )
 
 
+def _adds_up(found: Estimate, decimals: int) -> bool:
+    control, effect = found.control_mean or 0, found.estimate or 0
+    parts = round(control, decimals) + round(effect, decimals)
+    return round(parts, decimals) == round(control + effect, decimals)
+
+
 class Phrases:
     def __init__(self, about: About, study: Study, estimates: list[Estimate]) -> None:
         self.study, self.words = study, words_for(about, study)
@@ -43,6 +49,9 @@ class Phrases:
         self.decimals = max(
             [self.decimals, *(decimals_for([gap], 1) for gap in finest), *[1] * self.is_share]
         )
+        # Where the rounded means would not differ by the rounded effect, one more digit may settle it.
+        if not self.is_share and not _adds_up(first, self.decimals) and _adds_up(first, self.decimals + 1):
+            self.decimals += 1
 
     def _value(self, column: str, value: str) -> str:
         words = self.words

@@ -123,8 +123,8 @@ class Teller:
             test = "The study tries to allow for that, and may itself fall short."
         return (
             f"The model learns what goes with the outcome, not what causes it: {say.words.many} that differ "
-            f"in {say.treatment} may differ in other ways too. {test} The model also holds its other inputs "
-            f"still, and may describe other {say.words.many}."
+            f"in {say.treatment} may differ in other ways too. {test} The model also keeps other "
+            f"inputs fixed, and may cover other {say.words.many}."
         )
 
     def _bars(self) -> Iterator[Bar]:

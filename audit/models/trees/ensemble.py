@@ -146,7 +146,7 @@ class Ensemble:
                 codes[:, index] = np.searchsorted(self._thresholds[index], values) + 1
             codes[np.isnan(values), index] = GAP
 
-        thread_map(fill, range(codes.shape[1]))
+        thread_map(fill, range(len(self.features)))
         return np.ascontiguousarray(codes)
 
 

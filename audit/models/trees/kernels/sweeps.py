@@ -20,7 +20,8 @@ Short = NDArray[np.uint16]  # codes without their upper half, which leaves a gap
 BYTE = 256
 MOST_SPLITS = 128  # in the average tree. Beyond it, walking is as fast
 # Where each kind of strip starts. Strip k < BYTE is all k: it stands for leaf k, and 0 and 255 for a way.
-OWN, WAYS, GIVEN, REDONE = BYTE * np.arange(1, 5)
+_STARTS: Any = BYTE * np.arange(1, 5)
+OWN, WAYS, GIVEN, REDONE = _STARTS
 
 
 class Small(NamedTuple):
