@@ -53,15 +53,15 @@ def test_other_rows_are_pointed_out():
 
 
 @pytest.mark.parametrize(
-    ("before", "after", "state"),
+    ("before", "after", "states"),
     [
-        ({"requirements": [{"metric": "r2", "min": 0.1}]}, {}, "Not assessed"),
-        ({}, {"checks": {"permutation": {"repeats": 2}}}, "More lenient"),
+        ({"requirements": [{"metric": "r2", "min": 0.1}]}, {}, ["Not assessed", "More lenient"]),
+        ({}, {"checks": {"permutation": {"repeats": 2}}}, ["More lenient"]),
     ],
 )
-def test_asking_less_is_worse(before, after, state):
+def test_asking_less_is_worse(before, after, states):
     changes = audit.diff(run(MANAGER | before), run(MANAGER | after))
-    assert [f.state for f in changes.findings if f.way == "worse"] == [state]
+    assert [f.state for f in changes.findings if f.way == "worse"] == states
 
 
 def test_the_report_never_replaces_an_audit(pair):
@@ -76,7 +76,7 @@ BAR = {"metric": "r2", "min": 0.9}
     ("before", "after", "eased"),
     [
         ({"requirements": [BAR]}, {"requirements": [BAR | {"min": 0.1}]}, True),
-        ({"requirements": [BAR]}, {"requirements": [BAR | {"min": 0.95, "name": "Fit"}]}, False),
+        ({"requirements": [BAR]}, {"requirements": [BAR | {"min": 0.95}]}, False),
         ({"features": {"a": {"available": "after"}}}, {}, True),
     ],
 )

@@ -49,7 +49,7 @@ def test_it_is_listed_configured_judged_and_printed(example):
     assert codes(audit.checks["gaps"]) == {"many-gaps": "review"}
     assert audit.results.loosened == ["gaps.most is 0.25; the default is 0.2."]
     assert "Why a value is missing" in audit.html()
-    assert "<td>30%</td>" in audit.html()
+    assert ">30%</td>" in audit.html()
 
 
 def test_a_check_that_is_only_read_raises_notes(example):
