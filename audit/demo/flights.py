@@ -6,6 +6,7 @@ from sklearn.ensemble import HistGradientBoostingRegressor
 from sklearn.model_selection import train_test_split
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
+from threadpoolctl import threadpool_limits
 
 from audit.demo.example import FILES, Example
 
@@ -21,7 +22,8 @@ def flights(leak: bool) -> Example:
         make_column_transformer((encoder, CATEGORIES), remainder="passthrough"),
         HistGradientBoostingRegressor(max_iter=150, max_depth=5, early_stopping=False, random_state=0),
     )
-    model.fit(train[CATEGORIES + NUMBERS + [LEAK] * leak], train["arr_delay"])
+    with threadpool_limits(1, "openmp"):  # on so few rows, threads cost more than they save
+        model.fit(train[CATEGORIES + NUMBERS + [LEAK] * leak], train["arr_delay"])
     lines = (FILES / "flights.yaml").read_text(encoding="utf-8").splitlines(keepends=True)
     spec = "".join(line for line in lines if leak or LEAK not in line)
     return Example(spec, model, {"train.csv": train.sort_index(), "holdout.csv": holdout.sort_index()})

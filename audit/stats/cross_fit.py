@@ -10,11 +10,13 @@ from itertools import combinations
 from typing import Any
 
 import numpy as np
+from sklearn.base import clone
 from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression, RidgeCV
 
 from audit.arrays import Bools, Floats, Ints
+from audit.parallel import thread_map
 
 FOLDS = 5
 ROWS_FOR_TREES = 2_000  # with fewer, trees lose to the smooth learners
@@ -45,10 +47,15 @@ class CrossFit:
     def _out_of_fold(self, learner: Any, basis: Floats, target: Floats | Ints, among: Bools) -> Floats:
         by_class = hasattr(learner, "predict_proba")
         found = np.empty((len(target), self.arms.max() + 1) if by_class else len(target))
-        for fitted, held in self._splits(among):
-            with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # the loss judges it
-                learner.fit(basis[fitted], target[fitted], sample_weight=self.weights[fitted])
-            found[held] = (learner.predict_proba if by_class else learner.predict)(basis[held])
+
+        def fill(split: tuple[Ints, Bools]) -> None:
+            fitted, held = split
+            fit = clone(learner).fit(basis[fitted], target[fitted], sample_weight=self.weights[fitted])
+            found[held] = (fit.predict_proba if by_class else fit.predict)(basis[held])
+
+        # Side by side, since fits this small lose more than they gain from threads of their own.
+        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # the loss judges it
+            thread_map(fill, self._splits(among))
         return found
 
     def _trees(self, kind: Any, rows: int) -> list[tuple[Any, Floats]]:
