@@ -93,12 +93,18 @@ def to_pdf(body: str, style_sheet: str) -> bytes:
         return laid_out(body, style_sheet)
 
 
+def _without_final_spaces(body: str) -> str:
+    """WeasyPrint leaves a word alone on its line when a run of text fits but for the space at its end."""
+    body = re.sub(r"""[ \n]+(?=</(?:p|td|th|h\d|li|figcaption)>|<span class="next">)""", "", body)
+    return re.sub(r"""[ \n]+(<(?:b|small|span class="muted")>)""", r"\1 ", body)
+
+
 def laid_out(body: str, style_sheet: str) -> bytes:
     """Any page, wholly by WeasyPrint."""
     settings, missing, log = _settings(style_sheet), _MissingGlyphs(), logging.getLogger("weasyprint")
     log.addHandler(missing)
     try:
-        pdf: bytes = _parse(body).write_pdf(finisher=conform, **settings)
+        pdf: bytes = _parse(_without_final_spaces(body)).write_pdf(finisher=conform, **settings)
     finally:
         log.removeHandler(missing)
     for character in missing.characters:
