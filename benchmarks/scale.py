@@ -1,4 +1,4 @@
-"""How time and memory grow: each check on a small and a large table, and a whole audit of a million rows."""
+"""How time and memory grow: for each check, for a whole audit, and for each method of explanation."""
 
 import itertools
 import os
@@ -6,7 +6,10 @@ import subprocess
 import sys
 import tempfile
 import time
+import tracemalloc
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import click
@@ -15,9 +18,10 @@ import pandas as pd
 import xgboost
 import yaml
 
+from audit import explain
 from audit.api import execute
 from audit.plan import make_plan
-from benchmarks.harness import Size
+from benchmarks.harness import Size, timed
 
 COLUMNS, MOST_TRAINING_ROWS = 50, 100_000
 DEFAULT = {
@@ -132,4 +136,31 @@ def million(size: Size) -> Listing:
     return Listing([[f"Held-out rows of {COLUMNS} columns", "Whole audit to PDF", "Peak memory"], *body])
 
 
-LISTINGS = {"checks": checks, "million": million}
+def _cost(call: Callable[[], object]) -> str:
+    """The best time, and the peak of what Python and NumPy allocate in a further run."""
+    seconds = timed(call)[1]
+    tracemalloc.start()
+    call()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return f"{seconds:.2f} s, {peak / 1e6:.0f} MB"
+
+
+def growth(size: Size) -> Listing:
+    """Ten times the rows, then the columns, then the trees."""
+    body = []
+    for rows, columns, trees in ((20_000, 5, 100), (200_000, 5, 100), (20_000, 50, 100), (20_000, 5, 1000)):
+        table = _table(size.of(rows), 0)
+        x, y = table.iloc[:, :columns], table.y
+        model = xgboost.XGBRegressor(n_estimators=trees, max_depth=6).fit(x, y)
+        calls = (
+            partial(explain.permutation_importance, model, x, y),
+            partial(explain.shap_values, model, x, x[:500]),
+            partial(explain.partial_dependence, model, x, list(x)),
+        )
+        body.append([f"{len(x):,}, {columns}, {trees}", *map(_cost, calls)])
+    header = ["Rows, columns, trees", "Permutation", "Shapley, 500 background rows", "Curves of every column"]
+    return Listing([header, *body])
+
+
+LISTINGS = {"checks": checks, "million": million, "growth": growth}
