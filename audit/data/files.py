@@ -114,6 +114,5 @@ def encoding_of(block: bytes, name: str) -> str:
     for encoding, codec in _ENCODINGS.items():
         if encoding in fits:
             return codec
-    raise InputError(
-        name, "The file is not text in UTF-8, UTF-16 or Windows-1252.", "Save it as CSV in UTF-8."
-    )
+    cause = "The file holds NUL characters, or is not text in UTF-8, UTF-16 or Windows-1252."
+    raise InputError(name, cause, "Save it as CSV in UTF-8.")

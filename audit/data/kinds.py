@@ -58,8 +58,9 @@ def _keep(column: Column, cells: pd.Series, reading: Reading) -> pd.Series:
     """A column that has its own type, with only the spec's marks made gaps."""
     if reading.missing:
         codes, values, counts = distinct(cells)
-        marks = reading.marks(frozenset())
-        gaps = [as_text(value).strip() in marks for value in values]
+        marks, numbers = reading.marks(frozenset()), reading.numeric_marks()
+        numbers = numbers if cells.dtype.kind in "iuf" else []  # the mark -999.0 is the number -999
+        gaps = [value in numbers or as_text(value).strip() in marks for value in values]
         reading.count_gaps(column.name, {v: n for v, n, gap in zip(values, counts, gaps, strict=True) if gap})
         cells = cells.mask(np.array([*gaps, False])[codes]) if any(gaps) else cells
     if column.required and cells.dtype.kind == "f":

@@ -37,14 +37,22 @@ def read_labels(name: str, cells: pd.Series, reading: Reading, *, is_id: bool = 
     padded = int(((bare != text) & ~gap).sum())
     if is_id:  # or a case would not be recognised in another table
         reading.count(name, padded, "Spaces around ids were removed")
-        # Exports write ="007" to make Excel keep the zeros.
-        return bare.str.replace('^="([^"]*)"$', r"\1", regex=True).mask(gap)
+        return _plain_ids(name, bare.mask(gap), reading)
     reading.count(name, padded, "Spaces around text were kept, as no list of levels says otherwise")
     counts = text[~gap].value_counts()
-    rarer = counts[counts.index.str.strip().str.lower().duplicated()]
-    what = "Values that differ from a commoner one only by case or spaces were kept apart from it"
+    rarer = counts[counts.index.str.normalize("NFKC").str.strip().str.rstrip(".").str.lower().duplicated()]
+    what = "Values that look like another spelling of a commoner one were kept apart from it"
     reading.count(name, int(rarer.sum()), what)
     return text.mask(gap)
+
+
+def _plain_ids(name: str, ids: pd.Series, reading: Reading) -> pd.Series:
+    # pandas writes 12 as 12.0 throughout a column that has, or once had, a gap.
+    if ids.dropna().str.fullmatch(r"-?[0-9]+[.,]0").all():
+        reading.count(name, int(ids.count()), "Ids such as 12.0 were read as whole numbers")
+        return ids.str[:-2]
+    # Exports write ="007" to make Excel keep the zeros.
+    return ids.str.replace('^="([^"]*)"$', r"\1", regex=True)
 
 
 def read_booleans(name: str, cells: pd.Series, reading: Reading) -> pd.Series:
@@ -111,8 +119,9 @@ def read_levels(name: str, cells: pd.Series, levels: Sequence[Level], reading: R
             read.append(None)
             reading.count_gaps(name, {text: count})
         else:
+            text = unicodedata.normalize("NFC", text)
             read.append(text if np.isnan(number) else int(number) if number.is_integer() else number)
-            unseen[unicodedata.normalize("NFC", as_text(read[-1]))] += count
+            unseen[as_text(read[-1])] += count
     if unseen:
         reading.unseen[name] = dict(unseen.most_common())
     return _spread(read, codes, levels)

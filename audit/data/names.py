@@ -1,5 +1,6 @@
 """Find the columns that are wanted among the names in a header."""
 
+import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
@@ -7,11 +8,13 @@ from collections.abc import Sequence
 from audit.columns import Column
 from audit.errors import InputError, suggest
 
+_BREAK = re.compile(r"(?<!\d) | (?!\d)")  # between digits it stays, as x1_2 is not x12
+
 
 def fold(name: str) -> str:
-    """A name without its case, surrounding spaces, or the difference of space and underscore."""
+    """A name without its case, spaces and underscores."""
     plain = unicodedata.normalize("NFC", name).replace("\ufeff", "").replace("_", " ")
-    return " ".join(plain.casefold().split())
+    return _BREAK.sub("", " ".join(plain.casefold().split()))
 
 
 def name_blanks(cells: Sequence[str]) -> list[str]:

@@ -50,6 +50,14 @@ def distinct(cells: pd.Series) -> tuple[NDArray[np.intp], list[Any], list[int]]:
     return codes, values.tolist(), np.bincount(codes + 1, minlength=len(values) + 1)[1:].tolist()
 
 
+def _plain(mark: str) -> str | float:
+    """A mark of a gap, as a number if it is one."""
+    with suppress(ValueError):
+        if not np.isnan(number := float(mark)):
+            return number
+    return mark.strip()
+
+
 @dataclass
 class Reading:
     """The state of reading one table."""
@@ -61,6 +69,7 @@ class Reading:
     report: bool
     rejected: dict[int, str] = field(default_factory=dict)
     unseen: dict[str, dict[str, int]] = field(default_factory=dict)
+    _met: set[str] = field(default_factory=set)  # the marks that made a gap
     _tallies: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
 
     def refuse(self, row: int, error: InputError) -> None:
@@ -87,16 +96,18 @@ class Reading:
 
     def numeric_marks(self) -> list[float]:
         """The spec's marks that are numbers, such as -999."""
-        numbers = []
-        for mark in self.missing:
-            with suppress(ValueError):
-                numbers.append(float(mark))
-        return numbers
+        return [number for mark in self.missing if isinstance(number := _plain(mark), float)]
+
+    def idle_marks(self) -> list[str]:
+        """The spec's marks that made no gap."""
+        met = set(map(_plain, self._met))
+        return [mark for mark in self.missing if _plain(mark) not in met]
 
     def count_gaps(self, name: str, marks: Mapping[Any, int]) -> None:
         """Count cells that held a mark and became gaps. An empty cell was one already."""
         for mark, cells in marks.items():
             if text := as_text(mark):
+                self._met.add(text)
                 held = f"'{text.strip()}'" if text.strip() else "only spaces"
                 self.count(name, cells, f"Cells that hold {held} were read as gaps")
 

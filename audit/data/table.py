@@ -29,6 +29,7 @@ class Table:
     the source. `notes` count what was left out or changed. `unseen` gives, for each column, the
     levels that the model never saw with their numbers of rows. `rejected` gives the first fault of
     each row that could not be read; such rows stay in `frame`, with gaps, and must not be used.
+    `idle_marks` are the entries of `missing` that made no gap.
     """
 
     frame: pd.DataFrame
@@ -39,6 +40,7 @@ class Table:
     notes: list[str] = field(default_factory=list)
     unseen: dict[str, dict[str, int]] = field(default_factory=dict)
     rejected: dict[int, str] = field(default_factory=dict)
+    idle_marks: list[str] = field(default_factory=list)
 
 
 def read_table(
@@ -81,7 +83,8 @@ def read_table(
     frame = pd.DataFrame(read, index=pd.RangeIndex(rows), copy=False)
     sha256 = content_hash(frame) if isinstance(source, pd.DataFrame) else _file_hash(source)
     rejected = dict(sorted(reading.rejected.items()))
-    return Table(frame, name, sha256, grid.header, grid.where, reading.notes(), reading.unseen, rejected)
+    notes, idle = reading.notes(), reading.idle_marks()
+    return Table(frame, name, sha256, grid.header, grid.where, notes, reading.unseen, rejected, idle)
 
 
 def _file_hash(path: Path) -> str:

@@ -16,6 +16,11 @@ def _as_text(value: Any) -> Any:
 
 
 def _as_path(value: Any) -> Any:
+    if isinstance(value, str) and any(character < " " for character in value):
+        raise ValueError(
+            "Double quotes made a control character of a backslash and a letter. "
+            "Write a Windows path without quotes, or in single quotes."
+        )
     return str(value).replace("\\", "/") if isinstance(value, str) or hasattr(value, "__fspath__") else value
 
 

@@ -2,6 +2,7 @@
 
 import datetime
 import re
+from contextlib import suppress
 from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, WithJsonSchema, model_validator
@@ -11,6 +12,8 @@ from audit.metric_names import METRICS
 from audit.spec.background import Conditions
 from audit.spec.fields import AnyCase, Keys, Many, Text
 
+_DATE_FORMS = ("%Y %m %d", "%d %m %Y", "%m %d %Y", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y")
+
 
 def _known_metric(name: str) -> str:
     if name not in METRICS:
@@ -18,12 +21,17 @@ def _known_metric(name: str) -> str:
     return name
 
 
-def _iso_date(value: Any) -> Any:
-    if not isinstance(value, datetime.date) and not re.fullmatch(r"\d{4}-\d\d-\d\d", str(value)):
-        raise ValueError(
-            f"'{value}' is not in the one form that every reader reads alike. Write it as YYYY-MM-DD."
-        )
-    return value
+def _one_date(value: Any) -> Any:
+    if isinstance(value, datetime.date):
+        return value
+    parts, readings = re.sub(r"[-/.,\s]+", " ", str(value)).strip(), set()
+    for form in _DATE_FORMS:
+        with suppress(ValueError):
+            readings.add(datetime.datetime.strptime(parts, form).date())
+    if len(readings) != 1:
+        fault = "has two readings: the day or the month may come first" if readings else "is not a date"
+        raise ValueError(f"'{value}' {fault}. Write it as YYYY-MM-DD.")
+    return readings.pop()
 
 
 class Statements(Keys):
@@ -86,4 +94,4 @@ class Waiver(Keys):
     """If given, it covers only the requirement of this name."""
     reason: Text
     approver: Text
-    expires: Annotated[datetime.date, BeforeValidator(_iso_date)]
+    expires: Annotated[datetime.date, BeforeValidator(_one_date)]

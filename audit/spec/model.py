@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, StringConstraints, model_validator
 
+from audit import limits
 from audit.spec.fields import AnyCase, File, Keys, Many, Text
 from audit.spec.governance import ModelRecord, Requirement, Waiver
 from audit.spec.style import Style
@@ -36,7 +37,7 @@ class ModelSpec(Keys):
     inputs: Many[Text] | None = Field(None, min_length=1)
     """The model's columns in its own order, where it stores no names."""
     task: AnyCase[Literal["regression", "classification"]] | None = None
-    classes: list[Text] | None = Field(None, min_length=2)
+    classes: list[Text] | None = Field(None, min_length=2, max_length=limits.CLASSES)
     """The classes in the model's own order, where it stores no names for them."""
     purpose: Text | None = None
     decision: Decision | None = None

@@ -1,5 +1,6 @@
 """Read YAML as plain text values, within limits, and remember the line of every key."""
 
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -11,8 +12,13 @@ from audit import limits
 from audit.errors import InputError
 
 Location = tuple[str | int, ...]
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # the first that fits is the one
 _CORE = "tag:yaml.org,2002:"
 _PLAIN_TAGS = {_CORE + name for name in ("str", "int", "float", "bool", "null", "timestamp", "value")}
+# libyaml is far quicker, and takes a tab after a colon or before a comment, as YAML allows.
+_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+# A line up to its value. Text that is copied from a web page has no-break spaces there.
+_LEAD = re.compile(r"^[ \xa0]*(?:-[ \xa0]+)*(?:[\w.-]+:[ \xa0]+)?", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -48,14 +54,16 @@ def read_source(path: Path) -> Source:
         raise InputError(
             path.name, f"It is larger than {limits.SPEC_BYTES:,} bytes.", "Check that it is the YAML file."
         )
-    decoded = from_bytes(raw, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    # The library's own ranking would read a lone "€" in UTF-8 as three characters of cp1252.
+    matches = from_bytes(raw, cp_isolation=_ENCODINGS, threshold=100, preemptive_behaviour=False)
+    decoded = min(matches, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
     if decoded is None:
         raise InputError(path.name, "It is not text.", "Give a YAML file, saved as UTF-8.")
-    text = str(decoded)
+    text = _LEAD.sub(lambda lead: lead[0].replace("\xa0", " "), str(decoded))
     try:
         _check_depth(text, path)
         builder = _Builder(path)
-        root = yaml.compose(text, yaml.SafeLoader)
+        root = yaml.compose(text, _LOADER)
         return Source(root and builder.build(root, ()), path, builder.lines)
     except yaml.YAMLError as error:
         raise _syntax_error(error, text, path) from None
@@ -68,10 +76,17 @@ def _at(path: Path, mark: Any) -> str:
 def _syntax_error(error: yaml.YAMLError, text: str, path: Path) -> InputError:
     if not isinstance(error, yaml.MarkedYAMLError) or error.problem_mark is None:
         return InputError(path.name, "It holds characters that are not text.", "Save it again as UTF-8.")
-    if "escape" in str(error.problem):
+    if "nesting depth" in str(error.problem):  # libyaml looks ahead, and has a limit of its own
+        return _too_deep(_at(path, error.problem_mark))
+    line = "".join(text.splitlines()[error.problem_mark.line :][:1])
+    if re.search("escape|hex", str(error.problem)):
         remedy = "Write a Windows path without quotes, or in single quotes."
-    elif text[error.problem_mark.index :].startswith("\t"):
+    elif line.lstrip(" ").startswith("\t"):
         remedy = "Use spaces in place of tabs."
+    elif line.startswith("```"):
+        remedy = "Delete the lines of backticks that were copied with it."
+    elif re.search(r"[:\[,] *[-,?%*@] *(?:[],}#]|$)", line):
+        remedy = 'Put quotes around a value that is only a sign, as in "," or "?".'
     else:
         remedy = "Check the indentation and brackets, and put quotes around text that holds a colon."
     return InputError(_at(path, error.problem_mark), f"This is not valid YAML: {error.problem}.", remedy)
@@ -84,7 +99,7 @@ def _too_deep(place: str) -> InputError:
 def _check_depth(text: str, path: Path) -> None:
     """The parser is iterative and the composer is not, so the depth is checked first."""
     depth = 0
-    for event in yaml.parse(text, yaml.SafeLoader):
+    for event in yaml.parse(text, _LOADER):
         depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
         if depth > limits.SPEC_DEPTH:
             raise _too_deep(_at(path, event.start_mark))

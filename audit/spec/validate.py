@@ -85,8 +85,12 @@ def _explain(error: ErrorDetails, model: type[Keys], location: Location) -> tupl
         return f"{cause}.", remedy
     if kind == "too_long":
         found, most = error["ctx"]["actual_length"], error["ctx"]["max_length"]
+        if isinstance(error["input"], str):
+            return f"It is longer than the limit of {most:,} characters.", "Shorten it."
         return f"It lists {found or 'more'} values, and the limit is {most:,}.", "Shorten the list."
     value = error["input"]
+    if value is None and kind == "string_type":
+        return "It is blank, or a word that YAML reads as blank.", 'Fill it in, or use quotes, as in "NULL".'
     shown = f"'{value}'"[:80] if isinstance(value, str | int | float) else "This value"
     if kind in _EXPECTED:
         return f"{shown} does not fit here.", f"Write {_EXPECTED[kind]}."

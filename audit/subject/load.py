@@ -49,6 +49,9 @@ def load_subject(plan: Plan, live: Mapping[str, Any], trust_code: bool) -> Subje
     tables = {role: tables[role] for role in ROLES if role in tables}
     _check_outcomes(plan, tables)
     _check_times(plan, tables)
+    for mark in spec.data.missing:  # such as "-999, unknown", typed without the brackets of a list
+        if all(mark in rows.table.idle_marks for rows in tables.values()):
+            notes.append(f"data.missing lists '{mark}', which made no cell of the audited tables a gap.")
 
     if isinstance(model, FunctionModel):
         model.recognise_labels(holdout.frame)

@@ -29,10 +29,10 @@ class TableReader:
     ) -> Table:
         """Read every known column that the table has. It must have those in `required`.
 
-        New cases are read without `outcomes`, so that their target and weight may hold anything.
+        New cases are read without `outcomes`, so that the columns which they do not need may hold anything.
         """
         needed = set(required)
-        skipped = set() if outcomes else {self.keys.target, self.keys.weight} - needed
+        skipped = set() if outcomes else self.columns.keys() - needed - {self.keys.entity}
         return read_table(
             source if isinstance(source, pd.DataFrame) else self.folder / source,
             [

@@ -79,3 +79,10 @@ def test_order_is_never_taken_for_names(read):
 
 def test_a_blank_first_name_is_called_as_pandas_calls_it(read):
     assert read(",a\n0,x\n1,y", others=True).header == ["Unnamed: 0", "a"]
+
+
+def test_names_written_as_words(read):
+    table = read(
+        "Monthly Charges,x12\n1,2", Column("MonthlyCharges", "number"), Column("x1_2", required=False)
+    )
+    assert table.frame.to_dict("list") == {"MonthlyCharges": [1.0]}

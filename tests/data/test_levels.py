@@ -68,3 +68,21 @@ def test_an_id_wrapped_for_excel(cells):
 
 def test_numeric_levels_in_a_table_with_decimal_points(read):
     assert read("c,x\n1,0.5\n2,1.5", Column("c", "category", (1, 2))).frame["c"].tolist() == [1, 2]
+
+
+def test_ids_that_were_saved_as_floats(cells):
+    table = cells(["12.0", "", "130.0"], Column("i", "id"))
+    assert table.frame["i"].fillna("").tolist() == ["12", "", "130"]
+    assert table.notes == ["Ids such as 12.0 were read as whole numbers: 2 in i."]
+    assert cells(["12.0", "12.1"], Column("i", "id")).frame["i"].tolist() == ["12.0", "12.1"]
+
+
+def test_an_unseen_level_is_one_value_however_its_accent_is_stored(cells):
+    assert cells(["é", "e\u0301"], Column("c", "category", ("a",))).frame["c"].tolist() == ["é", "é"]
+
+
+def test_lookalikes_are_counted_where_no_levels_are_known(cells):
+    typed = ["a é", "a é", "a e\u0301", "a\xa0é", "\uff41 é", "a é."]
+    table = cells(typed, Column("c", "category"))
+    assert table.frame["c"].tolist() == typed
+    assert table.notes[0].endswith("kept apart from it: 4 in c.")
