@@ -30,16 +30,17 @@ def open_points(results: Results, lay: bool = False) -> list[Point]:
 
 def _points(results: Results, words: Words, lay: bool) -> Iterator[Point]:
     findings = results.findings
-    yield from (Point(f.severity, f.message, f.action) for f in findings if f.severity != "note")
-    for check in results.gaps:
-        yield Point("review", f"{check.title} was not assessed. {why_not(check, lay)}", check.remedy or "")
-    for finding in findings:
+    yield from (Point(f.severity, f.message, f.action) for f in findings if f.severity == "fail")
+    for finding in findings:  # early, so that a long list does not push them off the page
         if waiver := finding.waived:
             effect = "fail the audit" if waiver.severity == "fail" else "need review"
             action = (
                 f"Settle it by {words.date(waiver.expires)}. Waived by {waiver.approver}: {waiver.reason}"
             )
             yield Point("review", f"{finding.message} Without its waiver, this would {effect}.", action, True)
+    yield from (Point(f.severity, f.message, f.action) for f in findings if f.severity == "review")
+    for check in results.gaps:
+        yield Point("review", f"{check.title} was not assessed. {why_not(check, lay)}", check.remedy or "")
     for finding in findings:
         if finding.severity == "note" and finding.prominent and not finding.waived:
             yield Point("note", finding.message, finding.action)

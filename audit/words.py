@@ -155,7 +155,7 @@ class Words:
             return "yes" if value else "no"
         if not isinstance(value, int | float):
             return str(value)
-        if value == int(value) and 1000 <= value < 10_000 and not self.unit(column):
+        if value == int(value) and 1000 <= value < 100_000 and not self.unit(column):
             return str(int(value))  # it may be a year or a code
         return self.with_unit(self.number(value, max(6, len(str(int(abs(value)))) + 2)), column)
 

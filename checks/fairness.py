@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from audit.arrays import Bools, Floats
 
 MOST_CROSSED = 4 * MOST_GROUPS
+ERROR_RATES = {"false_positive_rate", "false_negative_rate"}
 
 
 class Options(Keys):
@@ -41,6 +42,8 @@ class Options(Keys):
     """The smallest gap between two shares that is raised. On a large table, smaller ones are always there."""
     min_ratio: Annotated[float, Field(gt=0, le=1), Looser("lower")] = 0.8
     """The four-fifths rule: a favourable share or a mean error under this part of another is raised."""
+    min_multiple: Annotated[float, Field(gt=1), Looser("higher")] = 1.5
+    """An adverse share or an error rate over this many times another is raised, however rare both are."""
     min_bias: Annotated[float, Field(gt=0), Looser("higher")] = 0.25
     """The smallest gap in a regression's bias that is raised, as a part of its mean absolute error."""
     min_rows: Annotated[int, Field(ge=SMALLEST_SHOWN), Looser("higher")] = FEWEST_JUDGED
@@ -138,7 +141,10 @@ class FairnessCheck(Check[Options, Fairness]):
 
         options, under = self.options, lower < self.options.min_ratio * higher
         if NOTIONS[figure].form != "amount":
-            return (higher - lower >= options.min_gap) | (under & (figure == "selection_rate"))
+            large = higher - lower >= options.min_gap
+            if figure == "selection_rate":
+                large |= under | (1 - lower > options.min_multiple * (1 - higher))
+            return large | ((higher > options.min_multiple * lower) & (figure in ERROR_RATES))
         rows = self.subject.holdout.labelled
         errors = np.abs(self.subject.predictions[rows.positions, 0] - rows.target)
         rounding = 1e-12 * np.abs(rows.target).max()
@@ -198,6 +204,10 @@ class FairnessCheck(Check[Options, Fairness]):
             bars.append(f"at least {words.number(100 * options.min_gap)} points")
         if "selection_rate" in names:
             bars.append(f"one favourable share under {part} of another")
+        if names & {"selection_rate", *ERROR_RATES}:
+            bars.append(
+                f"an adverse share or error rate over {words.number(options.min_multiple)} times another"
+            )
         if "mae" in names:
             bars += [
                 f"one mean error under {part} of another",

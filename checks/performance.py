@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from audit.contract import Check, Finding, Judgement, Keys, Looser, NotAssessed, Plain, Reference
+from audit.contract import Check, Finding, InputError, Judgement, Keys, Looser, NotAssessed, Plain, Reference
 from audit.measurements.performance_records import Performance
 from audit.metric_names import METRICS
 from audit.words import join
@@ -15,6 +15,7 @@ NEGLIGIBLE_SKILL = 0.1
 CALIBRATION_LEVEL = 0.01
 FEWEST_OF_A_CLASS = 10
 OVERFIT_GAP = 0.1  # in R², or in twice the area under the ROC curve
+ONE_SIDED = 2 / 3  # of the errors; a model of a skewed outcome's median is biased, but not one-sided
 MANY_UNSEEN = 0.05  # share of the rows
 
 
@@ -23,6 +24,8 @@ class Options(Keys):
     """The mean gap between predicted and observed shares past which "a chance" would mislead."""
     min_rows: Annotated[int, Field(ge=2), Looser("lower")] = 50
     """With fewer held-out rows, resampled intervals are too narrow to rely on."""
+    bias: Annotated[float, Field(gt=0, le=1), Looser("higher")] = 0.25
+    """A regression's mean error, as a part of its mean absolute error, past which it runs high or low."""
 
 
 class PerformanceCheck(Check[Options, Performance]):
@@ -31,6 +34,21 @@ class PerformanceCheck(Check[Options, Performance]):
     question = "How well does it predict?"
     audiences = ("developer", "customer", "manager")
     always = True
+
+    def prepare(self) -> None:
+        """A bare score has no direction of its own: `data.positive` gives it one."""
+        from audit.measurements.performance import runs_backwards
+
+        subject, column = self.subject, self.spec.model.scores
+        if isinstance(column, str) and subject.about.output == "score" and runs_backwards(self.context):
+            other = subject.about.classes[1 - subject.positive]
+            raise InputError(
+                self.context.source.place("data", "positive"),
+                f"A high score must mean '{subject.about.positive}', but rows with that outcome have the "
+                f"lower values of '{column}'.",
+                f"If a high score means '{other}', set data.positive to that. If not, the score is reversed: "
+                "ask its supplier.",
+            )
 
     def measure(self) -> Performance:
         from audit.measurements.performance import classification_views, regression_views, scored_metrics
@@ -68,13 +86,20 @@ class PerformanceCheck(Check[Options, Performance]):
         )
         if about.weight:
             text += f" Every figure in this report weights rows by {words.name(about.weight)}."
+        if about.task == "multiclass" and about.decision:
+            text += " Accuracy is of the first choice; precision, recall and error rates are of the decision."
         if result.train_rows:
             text += f" Training figures use {words.count(result.train_rows, 'row')}."
         headline = self._headline(result)
         coverage = self._coverage(result)
         return Judgement(
             headline=headline,
-            findings=[*self._skill_findings(result), *self._sample_findings(result), *self._input_findings()],
+            findings=[
+                *self._skill_findings(result),
+                *self._level_findings(result),
+                *self._sample_findings(result),
+                *self._input_findings(),
+            ],
             reference=Reference(text=text, rows=result.rows, seed=self.seed),
             limits=[
                 "How the model does on rows unlike these, or whether its inputs are known in time: "
@@ -83,7 +108,7 @@ class PerformanceCheck(Check[Options, Performance]):
             ],
             plain=Plain(
                 headline=headline,
-                summary=self._summary(result),
+                summary=self._summary(result) + self._rule(result) + self._weighted(),
                 reference=f"The real outcomes of {words.cases(result.rows)} set aside for testing, and a "
                 f"rule that gives every {words.one} the same estimate.",
                 limits=[
@@ -141,23 +166,35 @@ class PerformanceCheck(Check[Options, Performance]):
                 f"Always choosing the commonest would be right for {words.percent(right.baseline or 0)}."
             )
         area = result.metric("roc_auc")
-        summary = (
+        return (
             f"Given one {words.one} with the outcome {words.outcome()} and one without, it scores the "
             f"first higher {words.percent(area.value)} of the time (likely range {words.percent(area.low)} "
             f"to {words.percent(area.high)}). A coin toss would manage 50%."
         )
+
+    def _rule(self, result: Performance) -> str:
+        """How the decision, or a model's label, treats those with and without the outcome."""
+        words, rule = self.words, self.subject.about.decision
         rates = {metric.name: words.percent(metric.value) for metric in result.metrics}
-        if "recall" in rates:
-            verb = "predicts that outcome for"
-            if rule := about.decision:
-                verb = (
-                    f"gives “{rule.labels.adverse if rule.adverse == 'above' else rule.labels.favourable}” to"
-                )
-            summary += (
-                f" It {verb} {rates['recall']} of those that have the outcome, and "
-                f"{rates['false_positive_rate']} of those that do not."
-            )
-        return summary
+        if "recall" not in rates:
+            return ""
+        outcome = words.outcome() if self.subject.about.task == "multiclass" else "the outcome"
+        does = "It predicts that class for"
+        if rule:
+            label = rule.labels.adverse if rule.adverse == "above" else rule.labels.favourable
+            does = f"The rule gives “{label}” to"
+        return (
+            f" {does} {rates['recall']} of those that have {outcome}, and "
+            f"{rates['false_positive_rate']} of those that do not."
+        )
+
+    def _weighted(self) -> str:
+        words, weight = self.words, self.subject.about.weight
+        return (
+            f" In these figures each {words.one} counts in proportion to {words.name(weight)}."
+            if weight
+            else ""
+        )
 
     def _skill_findings(self, result: Performance) -> Iterator[Finding]:
         words, regression = self.words, self.subject.about.task == "regression"
@@ -170,7 +207,14 @@ class PerformanceCheck(Check[Options, Performance]):
             evidence = (
                 f"{METRICS[lead.name].label}: {value} ({low} to {high}), against a constant's {constant}."
             )
-            if result.skill.value < NEGLIGIBLE_SKILL:
+            if not regression and lead.high < 0.5:
+                yield Finding(
+                    code="no-better-than-baseline",
+                    severity="fail",
+                    message=f"The model ranks outcomes the wrong way round. {evidence}",
+                    action="Do not use it. Check data.positive and the order of the model's classes.",
+                )
+            elif result.skill.value < NEGLIGIBLE_SKILL:
                 yield Finding(
                     code="no-better-than-baseline",
                     severity="fail",
@@ -184,14 +228,6 @@ class PerformanceCheck(Check[Options, Performance]):
                     message=f"The model's lead over a constant could be chance. {evidence}",
                     action="Hold out more rows and audit again.",
                 )
-        if result.calibration and not result.calibrated:
-            yield Finding(
-                code="poorly-calibrated",
-                severity="review",
-                message=f"Its probabilities of {words.outcome()} are off by "
-                f"{words.number(100 * result.calibration.gap, 2)} percentage points on average.",
-                action="Recalibrate the model, or present its output as a score and not as a chance.",
-            )
         fit = result.metric("r2") if regression else lead
         if fit.train is not None and (fit.train - fit.high) * (1 if regression else 2) > OVERFIT_GAP:
             yield Finding(
@@ -201,6 +237,33 @@ class PerformanceCheck(Check[Options, Performance]):
                 f"{words.metric(fit.name, fit.train)} there, {words.metric(fit.name, fit.value)} held out.",
                 action="Quote the held-out figures only.",
             )
+
+    def _level_findings(self, result: Performance) -> Iterator[Finding]:
+        words = self.words
+        if result.calibration and not result.calibrated:
+            yield Finding(
+                code="poorly-calibrated",
+                severity="review",
+                message=f"Its probabilities of {words.outcome()} are off by "
+                f"{words.number(100 * result.calibration.gap, 2)} percentage points on average.",
+                action="Recalibrate the model, or present its output as a score and not as a chance.",
+            )
+        if result.residuals and not result.exact:
+            bias = result.metric("bias")
+            way, share = (
+                ("high", result.residuals.too_high) if bias.value > 0 else ("low", result.residuals.too_low)
+            )
+            if (
+                max(bias.low, -bias.high) > self.options.bias * result.metric("mae").value
+                and share >= ONE_SIDED
+            ):
+                yield Finding(
+                    code="biased-estimates",
+                    severity="review",
+                    message=f"Its estimates run {way}, by {words.amount(abs(bias.value))} on average: "
+                    f"{words.percent(share)} of them are too {way}.",
+                    action="Correct its level or refit it on recent rows, or record why this is intended.",
+                )
 
     def _sample_findings(self, result: Performance) -> Iterator[Finding]:
         from audit.stats.weighted import effective_rows

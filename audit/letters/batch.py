@@ -18,6 +18,7 @@ from audit.letters.spreading import as_finished, executor_for
 from audit.letters.tables import reasons_header
 from audit.letters.work import Letter, Printing, Problem, Unit, explain_and_print
 from audit.measurements.cases import read_cases, require_own_ids
+from audit.measurements.extremes import outside
 from audit.measurements.reasons import Peers
 from audit.provenance import sha256
 from audit.render import DEFAULT_FORMATS, check_formats
@@ -103,7 +104,7 @@ def write_letters(
     if problems:
         folder.write_table(PROBLEMS, ["place", "id", "problem"], map(astuple, problems))
     written, kept = sum(position not in faults for position in due), len(sound) - len(due)
-    return Letters(folder.path, written, kept, problems, _notes(rows), results.verdict != "pass")
+    return Letters(folder.path, written, kept, problems, _notes(rows, audited), results.verdict != "pass")
 
 
 def _formats(formats: str | Iterable[str]) -> frozenset[str]:
@@ -126,9 +127,14 @@ def _faults(rows: Rows, audited: Audited) -> dict[int, str]:
     return faults
 
 
-def _notes(rows: Rows) -> list[str]:
+def _notes(rows: Rows, audited: Audited) -> list[str]:
     unseen = [f"{sum(levels.values()):,} in {name}" for name, levels in rows.table.unseen.items()]
-    return rows.table.notes + [f"Values that the model never saw: {', '.join(unseen)}."] * bool(unseen)
+    notes = rows.table.notes + [f"Values that the model never saw: {', '.join(unseen)}."] * bool(unseen)
+    if extreme := sum(map(bool, outside(rows.frame, audited.explaining.explainer.bounds))):
+        notes.append(
+            f"Cases with a value far outside the audited range: {extreme:,}. See out_of_range in reasons.csv."
+        )
+    return notes
 
 
 def _letters(

@@ -18,7 +18,7 @@ _FORMULA = re.compile('(^|[;\t\n])(?=[\\s"]*[=+\\-@\uff1d\uff0b\uff0d\uff20])')
 def reasons_header(reasons: int, decision: bool) -> list[str]:
     numbers = range(1, reasons + 1)
     return [
-        *("id", "letter", "prediction", "base_value", "reasons_survive"),
+        *("id", "letter", "prediction", "base_value", "reasons_survive", "out_of_range"),
         *(f"{part}_{number}" for number in numbers for part in ("reason", "value", "contribution")),
         *(["decision", *(f"against_{number}" for number in numbers)] if decision else []),
     ]
@@ -31,7 +31,7 @@ def reasons_row(waterfall: Waterfall) -> list[Cell]:
     for step in (step for step in waterfall.steps if step.name):
         named += [step.label, step.value or "", _figure(case["contributions"][step.name])]
     row = [_figure(case["prediction"]), _figure(case["base_value"]), _ANSWERS[case["survives"]]]
-    row += _padded(named, 3 * count)
+    row += [", ".join(case["out_of_range"]), *_padded(named, 3 * count)]
     if waterfall.decision:
         row += [waterfall.decision, *_padded([reason.clause for reason in waterfall.against], count)]
     return row

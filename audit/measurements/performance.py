@@ -12,11 +12,23 @@ from audit.scans import FEWEST_JUDGED
 from audit.stats.bootstrap import Estimate, draws_for, estimate, value_of, widen_at_edge
 from audit.stats.calibration import calibration, wilson
 from audit.stats.metrics import Metric, Ranking, correlation_of, ratio
+from audit.stats.ranks import auc_parts
 from audit.stats.weighted import effective_rows, quantiles
 from audit.subject import Rows
 
 TRAINING_ROWS = 20_000  # enough to show a gap that matters
 CURVE_POINTS = 120
+
+
+def runs_backwards(context: Context) -> bool:
+    """Whether rows of the explained class score lower than the others, by over four standard errors."""
+    subject, rows = context.subject, context.subject.holdout.labelled
+    scores, weights = subject.predictions[rows.positions, subject.positive], rows.weights_or_ones
+    parts = auc_parts(scores, rows.target == subject.positive, weights)
+    if parts is None or len(rows) < FEWEST_JUDGED:
+        return False
+    area = np.average(parts, weights=weights)
+    return bool(area + 4 * np.linalg.norm(weights * (parts - area)) / weights.sum() < 0.5)
 
 
 def scored_metrics(context: Context, seed: int) -> dict[str, Any]:
@@ -132,6 +144,8 @@ def regression_views(context: Context) -> dict[str, Any]:
             "edges": bounds.tolist(),
             "shares": shares.tolist(),
             "error_90": quantiles(np.abs(errors), [0.9], weights)[0],
+            "too_low": np.average(errors > 0, weights=weights),
+            "too_high": np.average(errors < 0, weights=weights),
         }
     }
 

@@ -25,6 +25,9 @@ class Residuals(Record):
     edges: list[float]
     shares: list[float]
     error_90: float
+    too_low: float
+    too_high: float
+    """The shares of the estimates that are under and over the outcome."""
 
 
 class Curves(Record):

@@ -33,6 +33,8 @@ class Case(Record):
     """By column, or by group where columns are given together."""
     standard_errors: dict[str, float]
     values: dict[str, bool | int | float | str | None]
+    out_of_range: list[str]
+    """Columns whose values lie far outside those of the audited tables."""
     exact: bool
     estimator: str
     """For the marginal rule, exact or sampled; for the conditional one, matching or additive regression."""

@@ -12,6 +12,7 @@ from audit.context import Context
 from audit.explain.shapley import ShapleyValues, conditional_rule, shap_values
 from audit.measurements.backgrounds import FEWEST_ROWS, Backgrounds, Comparison
 from audit.measurements.conditions import plain_value
+from audit.measurements.extremes import Bounds, bounds_of, outside
 from audit.measurements.realism import realism
 from audit.measurements.reason_records import Case, Method, Retrial
 from audit.stats.weighted import effective_rows
@@ -44,10 +45,11 @@ class Explainer:
     context: Context
     method: Method
     other: Peers | None
+    bounds: Bounds
 
     @classmethod
     def of(cls, context: Context, method: Method, other: Comparison | None) -> Self:
-        return cls(context, method, Peers.of(context, other) if other else None)
+        return cls(context, method, Peers.of(context, other) if other else None, bounds_of(context.subject))
 
     def explain(self, inputs: pd.DataFrame, ids: Sequence[str], peers: Peers) -> list[Case]:
         """A case's numbers do not depend on the others."""
@@ -72,7 +74,7 @@ class Explainer:
             other = self._conditional(inputs, self.other, other) if method.rule == "conditional" else other
             other_background = _retrials(found, other, direction)
         cells = {name: [_cell(value) for value in inputs[name].array] for name in subject.features}
-        estimators = found.estimators.tolist()
+        estimators, extreme = found.estimators.tolist(), outside(inputs, self.bounds)
         values, errors = found.values.to_dict("records"), found.standard_errors.to_dict("records")
         return [
             Case.model_validate(
@@ -85,6 +87,7 @@ class Explainer:
                     "contributions": values[row],
                     "standard_errors": errors[row],
                     "values": {name: column[row] for name, column in cells.items()},
+                    "out_of_range": extreme[row],
                     "exact": estimators[row] in ("exact", "matching"),
                     "estimator": estimators[row],
                     "background_rows": len(peers.inputs),

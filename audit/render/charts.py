@@ -91,10 +91,9 @@ def _widest(ticks: Ticks) -> float:
 def _fitting(choices: Iterator[Ticks], room: float, each: float | None = None) -> Ticks:
     """The first choice that fits in so many points, but never one with a single tick in place of more."""
     ticks = next(choices)
-    for fewer in choices:
-        if len(ticks) * (each or _widest(ticks) + 8) <= room or len(fewer) < 2:
-            break
-        ticks = fewer
+    while len(ticks) > 2 and len(ticks) * (each or _widest(ticks) + 8) > room:
+        fewer = next(choices, {})
+        ticks = fewer if len(fewer) > 1 else dict(list(ticks.items())[::2])
     return ticks
 
 
@@ -110,4 +109,7 @@ def _round_ticks(words: Words, limits: tuple[float, float], percent: bool) -> It
     for step in (power * multiple for multiple in (1, 2, 5, 10, 20, 50) if power * multiple * 7 > high - low):
         places = max(decimals_for([scale * step], 1), 0)
         values = (step * turn for turn in range(math.ceil(low / step), math.floor(high / step) + 1))
-        yield {value: words.number(scale * value, decimals=places) + "%" * percent for value in values}
+        if not places and not percent and 1000 <= low < high < 10_000:  # they may be years
+            yield {value: str(round(value)) for value in values}
+        else:
+            yield {value: words.number(scale * value, decimals=places) + "%" * percent for value in values}

@@ -100,7 +100,7 @@ def test_equal_groups_are_never_called_fair(frame):
     check = fairness(scored(frame, "binary"))
     assert codes(check) == {}
     assert not re.search(r"\bfair\b", check.headline + check.plain.summary)
-    assert "false alarms, misses" in check.plain.summary
+    assert "missed outcomes" in check.plain.summary
 
 
 def test_numbers_are_banded(frame):
@@ -182,3 +182,19 @@ def test_a_gap_in_decisions_stands_beside_the_real_outcomes(frame):
     gap, real = check.result["gaps"][0], holdout.groupby("group").y.mean()
     assert gap["figure"] == "selection_rate"
     assert f"In the records, {real[gap['higher']]:.1%} and {real[gap['lower']]:.1%}" in check.plain.summary
+
+
+@pytest.mark.parametrize(("other", "raised"), [(0.04, True), (0.025, False)])
+def test_a_rare_adverse_decision_that_is_twice_as_common_in_one_group_is_raised(other, raised):
+    rng = np.random.default_rng(0)
+    group = rng.choice(["A", "B"], 40_000)
+    blocked = rng.random(len(group)) < np.where(group == "A", 0.02, other)
+    holdout = pd.DataFrame({"group": group, "score": 5 + 10 * blocked, "y": rng.random(len(group)) < 0.02})
+    spec = {
+        "model": {"scores": "score", "decision": {"threshold": 10, "adverse": "above"}},
+        "data": {"target": "y", "positive": True},
+        "checks": {"fairness": {"by": "group"}},
+    }
+    [check] = only(["fairness"], spec, holdout)
+    confirmed = {gap["figure"] for gap in check.result["gaps"] if gap["confirmed"]}
+    assert confirmed == ({"selection_rate", "false_positive_rate"} if raised else set())

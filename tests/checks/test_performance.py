@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from sklearn import metrics as oracle
 from sklearn.calibration import calibration_curve
 
+from audit import InputError
 from audit.stats.bootstrap import estimate
 from audit.stats.metrics import classification_metrics, mean_of, regression_metrics
 from tests.helpers import codes, fitted, run, table
@@ -131,3 +132,51 @@ def test_too_little_to_judge_is_never_a_pass():
     assert codes(run(MANAGER, holdout=table(20, 2)).checks["performance"])["holdout-small"] == "review"
     constant = run(MANAGER, holdout=table(seed=2).assign(y=1.0))
     assert (constant.checks["performance"].status, constant.verdict) == ("not_run", "review")
+
+
+@pytest.mark.parametrize(("shift", "way"), [(1.5, "low"), (-1.5, "high")])
+def test_estimates_that_run_high_or_low_need_review(shift, way):
+    holdout, model = table(seed=2), fitted(table(seed=1))
+    holdout["y"] += shift
+    check = run({"audiences": ["customer"]}, model=model, holdout=holdout).checks["performance"]
+    share = (np.sign(holdout.y - model.predict(holdout)) == np.sign(shift)).mean()
+    [finding] = (finding for finding in check.findings if finding.code == "biased-estimates")
+    assert finding.severity == "review"
+    assert f"{share:.0%} of them are too {way}" in finding.message
+
+
+@pytest.mark.parametrize("centre", [1, np.exp(0.5)], ids=["median", "mean"])
+def test_a_model_of_a_skewed_outcomes_median_or_mean_is_not_called_biased(centre):
+    level, noise = np.random.default_rng(0).lognormal(size=(2, 3000))
+    holdout = pd.DataFrame({"y": level * noise, "score": level * centre})
+    spec = {"model": {"scores": "score"}, "audiences": ["manager"]}
+    assert "biased-estimates" not in codes(run(spec, holdout=holdout, train=False).checks["performance"])
+
+
+def test_a_score_that_runs_against_its_class_is_refused_and_reversed_chances_fail():
+    holdout = table(task="binary")
+
+    def performance(scores, positive):
+        spec = {"model": {"scores": "score"}, "data": {"positive": positive}, "audiences": ["manager"]}
+        return run(spec, holdout=holdout.assign(score=scores), train=False).checks["performance"]
+
+    with pytest.raises(InputError, match="If a high score means 'no', set data"):
+        performance(600 - 50 * holdout.a, "yes")
+    assert performance(600 - 50 * holdout.a, "no").result["beats_baseline"]
+    assert codes(performance(600 - 50 * holdout.noise, "yes"))["no-better-than-baseline"] == "fail"
+    assert "wrong way round" in performance(1 / (1 + np.exp(holdout.a)), "yes").findings[0].message
+
+
+def test_lay_readers_are_told_of_weights_and_of_the_rule_that_decides():
+    holdout, model = table(seed=2, task="multiclass").assign(w=[1, 5] * 300), fitted(table(task="multiclass"))
+    spec = {
+        "model": {"decision": {"threshold": 0.2, "adverse": "below", "labels": {"favourable": "in"}}},
+        "data": {"positive": "high", "weight": "w"},
+        "audiences": ["manager"],
+    }
+    summary = run(spec, model=model, holdout=holdout, train=False).checks["performance"].plain.summary
+    recall = oracle.recall_score(
+        holdout.y == "high", model.predict_proba(holdout)[:, 0] >= 0.2, sample_weight=holdout.w
+    )
+    assert f"The rule gives “in” to {recall:.0%} of those that have “y: high”" in summary
+    assert "in proportion to “w”" in summary

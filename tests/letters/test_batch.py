@@ -201,3 +201,11 @@ def test_without_pango_the_html_is_written(saved, holdout, tmp_path, monkeypatch
     done = write_letters(saved, holdout[:2], tmp_path, formats="pdf")
     assert done.written == 0 and all("Pango" in problem.cause for problem in done.problems)
     assert sorted(files(tmp_path)) == ["h0.html", "h1.html", "problems.csv", "reasons.csv"]
+
+
+def test_a_value_far_outside_the_audited_rows_is_pointed_out(saved, holdout, tmp_path):
+    done = write_letters(saved, holdout[:3].assign(a=[45, 4, None]), tmp_path, formats="html")
+    assert [row["out_of_range"] for row in read(tmp_path / "reasons.csv")] == ["a", "", ""]
+    assert "Please check “a” (45)." in (tmp_path / "h0.html").read_text(encoding="utf-8")
+    assert "Please check" not in (tmp_path / "h1.html").read_text(encoding="utf-8")
+    assert "far outside the audited range: 1." in done.notes[-1]

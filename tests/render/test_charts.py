@@ -2,12 +2,14 @@ import base64
 import re
 from xml.etree import ElementTree
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from audit.about import About
 from audit.render.charts import chart
+from audit.render.layers import FONT_POINTS
 from audit.words import Words
 
 WORDS = Words(
@@ -50,3 +52,15 @@ def test_any_values_are_drawn_inside_the_chart_with_ticks(values):
     assert labels(svg, "middle") and labels(svg, "end")
     for x, y in re.findall(r"[ML](\S+) ([^ML]+)", line(svg)):
         assert 0 <= float(x) <= 153 and 0 <= float(y) <= 118
+
+
+@given(st.floats(1, 9), st.floats(0.05, 1), st.integers(0, 5))
+def test_tick_labels_do_not_touch(low, share, power):
+    ends = [low * 10**power, (low + 9 * share) * 10**power]
+    ticks = labels(drawn({"kind": "line", "x": ends, "y": [0, 50_000]}, size="third"), "middle")
+    places = [float(text.get("x")) for text in ticks.values()]
+    assert min(np.diff(places), default=99) > 0.55 * FONT_POINTS * max(map(len, ticks))
+
+
+def test_years_have_no_separator():
+    assert "1950" in labels(drawn({"kind": "line", "x": [1900, 2020], "y": [0, 1]}, size="third"), "middle")

@@ -9,9 +9,9 @@ from audit.words import Words, capital, join, plural
 UNEQUAL_OUTCOMES = 0.05  # a gap in real outcomes past which the notions visibly conflict
 IN_BRIEF = {
     "selection_rate": "who gets the favourable decision",
-    "false_positive_rate": "false alarms",
-    "false_negative_rate": "misses",
-    "precision": "how often its alarms are right",
+    "false_positive_rate": "wrong predictions of the outcome",
+    "false_negative_rate": "missed outcomes",
+    "precision": "how often a prediction of the outcome is right",
     "accuracy": "how often it is right",
     "roc_auc": "how well it ranks",
     "calibration_gap": "whether it runs high or low",
