@@ -42,6 +42,8 @@ class About(Record):
     decision: Decision | None = None
     inputs: list[str]
     features: dict[str, Feature] = {}
+    flags: list[str] = []
+    """Columns of true and false that the model takes as 1 and 0."""
     noun: Noun = Noun(one="case", many="cases")
     weight: str | None = None
     entity: str | None = None

@@ -151,7 +151,7 @@ class Words:
         for raw, words in self.feature(column).values.items():
             if _same_value(raw, value):
                 return words
-        if isinstance(value, bool):
+        if isinstance(value, bool) or (column in self.about.flags and value in (0, 1)):
             return "yes" if value else "no"
         if not isinstance(value, int | float):
             return str(value)

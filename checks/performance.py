@@ -274,7 +274,9 @@ class PerformanceCheck(Check[Options, Performance]):
         explained = [c for c in rare if len(result.classes) == 2 or c.name == self.subject.about.positive]
         if size < self.options.min_rows:
             shortage = words.count(size, "held-out row") + (", once weighted" if size < len(rows) else "")
-        elif rows.clusters is not None and 2 * (units := rows.clusters.max() + 1) < self.options.min_rows:
+        elif (
+            rows.clusters is not None and 2 * (units := int(rows.clusters.max()) + 1) < self.options.min_rows
+        ):
             shortage = f"{words.count(units, 'value')} of {words.name(str(self.subject.about.entity))}"
         elif explained:
             shortage = (

@@ -2,7 +2,9 @@
 
 import atexit
 import gc
+import io
 import os
+import sys
 
 import click
 
@@ -33,4 +35,6 @@ def start() -> None:
     # Imports make a million objects that live to the end: looking through them is a tenth of a run.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a title must not stop a terminal that cannot show it
+        sys.stdout.reconfigure(errors="replace")
     main(prog_name="audit")

@@ -62,9 +62,7 @@ class Guarded(click.Group):
             complain(f"The HTML was written, but not every PDF. {error}")
         except OSError as error:
             log.debug("A file could not be written.", exc_info=True)
-            complain(
-                f"Error: nothing was written: {error.strerror or error}. Earlier reports are as they were."
-            )
+            complain(f"Error: writing failed: {error.strerror or error}. Earlier reports are as they were.")
         except MemoryError:
             complain("Error: this machine ran out of memory. Audit fewer rows, or use fewer --jobs.")
         except Exception as error:

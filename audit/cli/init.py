@@ -14,6 +14,7 @@ from audit.cli.guard import debug_option, trust_option
 @click.argument("model")
 @click.argument("holdout", type=PATH)
 @click.option("--target", required=True, metavar="COLUMN", help="The column that the model predicts.")
+@click.option("--positive", metavar="CLASS", help="The class to explain, and that a high score means.")
 @click.option("--train", type=PATH, metavar="FILE", help="The rows that it was fitted on.")
 @click.option("--out", type=PATH, default="audit.yaml", show_default=True, metavar="FILE")
 @click.option("--scores", is_flag=True, help="MODEL is a column of predictions in HOLDOUT.")

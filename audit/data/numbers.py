@@ -16,6 +16,7 @@ from audit.data.grid import Mark
 from audit.data.reading import GAPS, Mask, Reading, texts
 
 _SPACES = " \u00a0\u202f\u2009'’"
+_FLAGS = "True and false were read as 1 and 0"
 _CURRENCY = "[$€£¥₹]"
 
 
@@ -74,6 +75,10 @@ def read_numbers(name: str, cells: pd.Series, reading: Reading, tried: Numbers |
     if (infinite := np.isinf(values)).any():
         reading.reject(name, cells, infinite, "is not a finite number")
         values = np.where(infinite, np.nan, values)
+    if (cells.dtype.kind == "b" or numbers.changes.get(_FLAGS)) and np.isin(
+        np.nan_to_num(values), (0, 1)
+    ).all():
+        reading.flags.append(name)
     return pd.Series(values, copy=False)
 
 
@@ -175,5 +180,5 @@ def _undress(text: pd.Series, changes: dict[str, int]) -> pd.Series:
         changes["Numbers in brackets or before a minus sign were read as negative"] = int(marked.sum())
         text = text.str.replace(negative, r"-\1\2", regex=True)
     lower = text.str.lower()
-    changes["True and false were read as 1 and 0"] = int(lower.isin(["true", "false"]).sum())
+    changes[_FLAGS] = int(lower.isin(["true", "false"]).sum())
     return text.mask(lower == "true", "1").mask(lower == "false", "0")

@@ -69,6 +69,7 @@ class Reading:
     report: bool
     rejected: dict[int, str] = field(default_factory=dict)
     unseen: dict[str, dict[str, int]] = field(default_factory=dict)
+    flags: list[str] = field(default_factory=list)
     _met: set[str] = field(default_factory=set)  # the marks that made a gap
     _tallies: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
 

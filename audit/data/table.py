@@ -29,7 +29,8 @@ class Table:
     the source. `notes` count what was left out or changed. `unseen` gives, for each column, the
     levels that the model never saw with their numbers of rows. `rejected` gives the first fault of
     each row that could not be read; such rows stay in `frame`, with gaps, and must not be used.
-    `idle_marks` are the entries of `missing` that made no gap.
+    `idle_marks` are the entries of `missing` that made no gap. `flags` are the columns of true and false that
+    were read as 1 and 0.
     """
 
     frame: pd.DataFrame
@@ -41,6 +42,7 @@ class Table:
     unseen: dict[str, dict[str, int]] = field(default_factory=dict)
     rejected: dict[int, str] = field(default_factory=dict)
     idle_marks: list[str] = field(default_factory=list)
+    flags: list[str] = field(default_factory=list)
 
 
 def read_table(
@@ -84,7 +86,9 @@ def read_table(
     sha256 = content_hash(frame) if isinstance(source, pd.DataFrame) else _file_hash(source)
     rejected = dict(sorted(reading.rejected.items()))
     notes, idle = reading.notes(), reading.idle_marks()
-    return Table(frame, name, sha256, grid.header, grid.where, notes, reading.unseen, rejected, idle)
+    return Table(
+        frame, name, sha256, grid.header, grid.where, notes, reading.unseen, rejected, idle, reading.flags
+    )
 
 
 def _file_hash(path: Path) -> str:

@@ -52,7 +52,7 @@ def _lines(keys: ModelSpec, data: DataSpec, found: Survey) -> Iterator[str]:
     )
     yield _line("target", data.target)
     if found.classes:
-        yield _line("positive", found.classes[-1], "the class to explain")
+        yield _line("positive", data.positive or found.classes[-1], "the class to explain")
     yield _line("id", found.id, "a likely id: check it" if found.id else "without one, cases are row numbers")
     yield _line(
         "time", found.time, "a likely date of each row: check it" if found.time else "each row's date, if any"

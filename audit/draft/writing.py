@@ -20,7 +20,9 @@ from audit.spec.source import Source, read_source
 from audit.spec.validate import validate
 from audit.subject import load_subject
 
-_FLAGS = re.compile(r"\b(?:data\.(missing|sheet|decimal|dates|target)|model\.(inputs|classes|task))\b")
+_FLAGS = re.compile(
+    r"\b(?:data\.(missing|sheet|decimal|dates|target|positive)|model\.(inputs|classes|task))\b"
+)
 
 
 def write_draft(path: Path, model: dict[str, Any], data: dict[str, Any], trust_code: bool) -> Survey:

@@ -31,7 +31,7 @@ class Scope:
         """Whether its figures would be about a few identifiable people."""
         rows, counted = self.rows, self.rows.weights_or_ones > 0
         people = counted.sum() if rows.clusters is None else len(np.unique(rows.clusters[counted]))
-        return self.description is not None and people < SMALLEST_SHOWN
+        return self.description is not None and int(people) < SMALLEST_SHOWN
 
 
 def scopes(context: Context, requirement: Requirement, segment: Conditions, place: str) -> Iterator[Scope]:

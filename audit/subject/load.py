@@ -73,6 +73,7 @@ def load_subject(plan: Plan, live: Mapping[str, Any], trust_code: bool) -> Subje
         decision=spec.model.decision,
         inputs=features,
         features=spec.features,
+        flags=sorted(holdout.flags),
         noun=spec.data.noun,
         weight=spec.data.weight,
         entity=spec.data.entity,

@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 from sklearn.dummy import DummyRegressor
 from sklearn.ensemble import HistGradientBoostingClassifier
+from sklearn.linear_model import LinearRegression
 from sklearn.svm import LinearSVC
 
 from audit import InputError
@@ -330,3 +331,11 @@ def test_a_large_step_does_not_round_a_small_estimate_away():
     objects = {"model": lambda rows: rows.x, "holdout": rows.assign(y=[180.5, 4.5]), "train": False}
     (letter,) = letters(explained(options, {"model": {"task": "regression"}}, **objects))
     assert "Why we estimated “y” at 4 " in letter and "Yours is 176 lower" in letter
+
+
+def test_true_and_false_stay_yes_and_no_when_the_model_takes_numbers():
+    rows = table().drop(columns="colour").assign(b=lambda rows: rows.b > 0)
+    model = LinearRegression().fit(rows[["a", "b"]], rows.y)
+    for holdout in (rows, rows.astype({"b": str})):
+        letter = run({"audiences": ["customer"]}, model=model, holdout=holdout, train=False).html("customer")
+        assert re.search("b: <b>(yes|no)</b>", letter)

@@ -80,3 +80,12 @@ def test_it_never_overwrites(tmp_path):
     result = cli("init", "model.skops", "holdout.csv", "--target", "y")
     assert (result.exit_code, (tmp_path / "audit.yaml").read_text()) == (2, "mine")
     assert "never overwritten" in result.text
+
+
+def test_a_score_that_is_high_for_the_first_class_needs_that_class_named(tmp_path):
+    holdout = table(task="binary").assign(score=lambda rows: 600 - 50 * rows.a)
+    holdout.to_csv("holdout.csv", index=False)
+    refused = cli("init", "score", "holdout.csv", "--target", "y", "--scores")
+    assert refused.exit_code == 2
+    assert "set --positive" in refused.text
+    drafted(tmp_path, "score", holdout, "--scores", "--positive", "no")

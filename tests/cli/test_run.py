@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 
@@ -121,3 +122,11 @@ def test_quick_commands_import_nothing_heavy(tmp_path, command):
     imported = {line.rpartition("|")[2].strip().partition(".")[0] for line in ran.stderr.splitlines()}
     assert (ran.returncode, "click" in imported) == (0, True)
     assert not imported & {"numpy", "pandas", "scipy", "sklearn", "numba", "matplotlib", "weasyprint"}
+
+
+def test_a_terminal_that_cannot_show_the_title_still_gets_the_verdict(tmp_path):
+    spec = project(tmp_path, {"title": "Größe 年齢"})
+    command = [sys.executable, "-m", "audit", "run", spec, "--format", "json"]
+    ran = subprocess.run(command, capture_output=True, env=os.environ | {"PYTHONIOENCODING": "ascii"})
+    assert ran.returncode == 0, ran.stderr
+    assert b"Verdict: PASS" in ran.stdout
