@@ -86,7 +86,7 @@ def try_dates(cells: pd.Series, reading: Reading) -> Dates:
     failed = np.isnat(values)
     # One date such as 13/02 settles the column, but only where no other date contradicts it.
     unsure = (values != other) & ~failed & ~np.isnat(other) & (failed.sum() == np.isnat(other).sum())
-    values[unsure] = np.datetime64("NaT")
+    values[unsure] = np.datetime64("NaT", "us")
     short = np.array([*(bool(p) and len(p["year"]) == 2 for p in parts), False])[codes]
     return Dates(values, failed & ~gap, unsure, raw[gap], int(short.sum()))
 

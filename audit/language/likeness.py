@@ -34,7 +34,9 @@ def fit(kinds: Mapping[str, Sequence[str]]) -> Any:
 
     pairs = [(text, kind) for kind, texts in kinds.items() if kind != "unclear" for text in texts]
     words = TfidfVectorizer(preprocessor=_plain, token_pattern=r"\w+", ngram_range=(1, 2), sublinear_tf=True)
-    return make_pipeline(words, LogisticRegression(C=30, max_iter=500)).fit(*zip(*pairs, strict=True))
+    # Heavier rows mean a lighter penalty, whose own parameter differs between scikit-learn's versions.
+    model = make_pipeline(words, LogisticRegression(max_iter=500))
+    return model.fit(*zip(*pairs, strict=True), logisticregression__sample_weight=[30] * len(pairs))
 
 
 @cache

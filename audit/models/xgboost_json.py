@@ -29,6 +29,12 @@ def forest(learner: dict[str, Any]) -> dict[str, Any]:
     return model
 
 
+def tree_weights(learner: dict[str, Any]) -> list[float] | None:
+    """What dropout left of each tree. Some versions keep it beside the forest, and others inside."""
+    weights: list[float] | None = (forest(learner) | learner["gradient_booster"]).get("weight_drop")
+    return weights
+
+
 def needs(booster: Any, names: Sequence[str | None], declared: Declared) -> list[Need]:
     """A categorical input without stored levels (fitted on codes, or before XGBoost 3.1) takes codes."""
     if "c" not in (booster.feature_types or ()):
@@ -74,7 +80,7 @@ def keep_rounds(learner: dict[str, Any], rounds: int) -> None:
     require(count > 0, "its best round is not one of its rounds")
     sizes["num_trees"] = str(count)
     del model["trees"][count:], model["tree_info"][count:], model.get("iteration_indptr", [])[rounds + 1 :]
-    del learner["gradient_booster"].get("weight_drop", [])[count:]
+    del (tree_weights(learner) or [])[count:]
 
 
 def check(document: dict[str, Any]) -> None:
@@ -98,8 +104,8 @@ def check(document: dict[str, Any]) -> None:
     require(
         rounds == sorted(rounds) and (rounds[0], rounds[-1]) == (0, len(trees)), "its rounds are out of order"
     )
-    weights = learner["gradient_booster"].get("weight_drop", trees)
-    require(len(weights) == len(trees), "a tree has no weight")
+    weights = tree_weights(learner)
+    require(weights is None or len(weights) == len(trees), "a tree has no weight")
     for tree in trees:
         _check_tree(tree, width)
 

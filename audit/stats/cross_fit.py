@@ -44,13 +44,18 @@ class CrossFit:
             first_of_each_arm = np.unique(self.arms[fitted], return_index=True)[1]
             yield np.union1d(fitted[:MOST_FITTED], fitted[first_of_each_arm]), held
 
-    def _out_of_fold(self, learner: Any, basis: Floats, target: Floats | Ints, among: Bools) -> Floats:
+    def _out_of_fold(
+        self, learner: Any, basis: Floats, target: Floats | Ints, among: Bools, freedom: float = 1
+    ) -> Floats:
+        """Rows weigh `freedom` times more, which divides the learner's penalty by that."""
         by_class = hasattr(learner, "predict_proba")
         found = np.empty((len(target), self.arms.max() + 1) if by_class else len(target))
 
         def fill(split: tuple[Ints, Bools]) -> None:
             fitted, held = split
-            fit = clone(learner).fit(basis[fitted], target[fitted], sample_weight=self.weights[fitted])
+            fit = clone(learner).fit(
+                basis[fitted], target[fitted], sample_weight=freedom * self.weights[fitted]
+            )
             found[held] = (fit.predict_proba if by_class else fit.predict)(basis[held])
 
         # Side by side, since fits this small lose more than they gain from threads of their own.
@@ -71,10 +76,10 @@ class CrossFit:
     def chances(self) -> Floats:
         """Each row's chance of each arm."""
         settings = ((10, self.straight), (0.05, self.curved), (1, self.curved))
-        learners = [(LogisticRegression(C=c, solver="newton-cholesky"), basis) for c, basis in settings]
-        learners += self._trees(HistGradientBoostingClassifier, len(self.arms))
+        learners = [(LogisticRegression(solver="newton-cholesky"), basis, c) for c, basis in settings]
+        learners += [(*trees, 1) for trees in self._trees(HistGradientBoostingClassifier, len(self.arms))]
         rows, every = np.arange(len(self.arms)), np.ones(len(self.arms), dtype=bool)
-        found = (self._out_of_fold(learner, basis, self.arms, every) for learner, basis in learners)
+        found = (self._out_of_fold(learner, basis, self.arms, every, c) for learner, basis, c in learners)
         return max(found, key=lambda p: float(self.weights @ np.log(np.maximum(p[rows, self.arms], 1e-6))))
 
     def outcomes(self, outcome: Floats, arm: int) -> Floats:

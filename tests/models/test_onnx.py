@@ -14,7 +14,7 @@ from audit.models import load_model
 from tests.models.tables import BINARY, MIXED, NUMBERS, THREE, VALUE, both, disguised, kinds
 
 onnx = pytest.importorskip("onnx")
-skl2onnx = pytest.importorskip("skl2onnx")
+skl2onnx = pytest.importorskip("skl2onnx", exc_type=ImportError)  # it can lag behind scikit-learn
 pytestmark = pytest.mark.filterwarnings("ignore")
 ARRAY = NUMBERS.to_numpy(np.float32)
 LABELS = np.array(["c", "a", "b"])[THREE]

@@ -13,7 +13,7 @@ from audit.models import ubjson
 from audit.models.links import Link, Refused
 from audit.models.trees.ensemble import Ensemble, Nodes
 from audit.models.trees.matrices import in_single_precision
-from audit.models.xgboost_json import forest
+from audit.models.xgboost_json import forest, tree_weights
 
 _LOGISTIC = ("binary:logistic", "reg:logistic")
 _LOG_LINKED = ("count:poisson", "reg:gamma", "reg:tweedie", "survival:cox", "survival:aft")
@@ -35,7 +35,7 @@ def read(estimator: Any) -> Ensemble | None:
     # After an early stop a wrapper predicts with the best round's trees, and a bare booster with all.
     if wrapped and (best := booster.attr("best_iteration")):
         count = model["iteration_indptr"][int(best) + 1]
-    weights = learner["gradient_booster"].get("weight_drop", [1.0] * count)
+    weights = tree_weights(learner) or [1.0] * count
     nodes = _nodes(rest[: ends[count - 1].end()], weights[:count], model["tree_info"][:count])
     missing = estimator.missing if wrapped and estimator.missing is not None else np.nan
     return Ensemble(nodes, *_offset_and_link(learner), partial(_numbers, missing), precision=np.float32)
