@@ -1,12 +1,10 @@
 """Is today's data like the audited data?"""
 
-from typing import TYPE_CHECKING, Annotated
-
-from pydantic import Field
+from typing import TYPE_CHECKING
 
 from audit.checks.permutation import Reliance
-from audit.contract import Check, Judgement, Keys, Looser, NotAssessed
-from audit.measurements.drift.records import Change, ColumnShift, Drift
+from audit.contract import Check, Judgement, NotAssessed
+from audit.measurements.drift.records import Change, ColumnShift, Drift, Options
 from audit.measurements.performance_records import Performance
 from audit.scans import FEWEST_JUDGED
 from audit.spec.model import Spec
@@ -14,17 +12,6 @@ from audit.spec.model import Spec
 if TYPE_CHECKING:
     from audit.arrays import Floats
     from audit.measurements.drift.measure import Tables
-
-
-class Options(Keys):
-    min_distance: Annotated[float, Field(gt=0, le=1), Looser("higher")] = 0.1
-    """The share of rows that must have moved: a quarter of a standard deviation, for a bell curve."""
-    min_reliance: Annotated[float, Field(ge=0, le=1), Looser("higher")] = 0.05
-    """Columns that drifted need review when together they carry this share of what the model relies on."""
-    min_loss: Annotated[float, Field(gt=0), Looser("higher")] = 0.1
-    """The part by which the model's errors must have grown."""
-    rows: Annotated[int, Field(ge=1000), Looser("lower")] = 50_000
-    """Past this many rows a seeded sample of a table is used: it can confirm a distance of about 0.01."""
 
 
 class DriftCheck(Check[Options, Drift]):
@@ -93,8 +80,8 @@ class DriftCheck(Check[Options, Drift]):
             drifted_reliance=sum(c.reliance or 0 for c in columns if c.drifted) if reliance else None,
             prediction=None
             if predictions is None
-            else prediction_shift(self.context, tables, predictions, options.min_distance),
-            outcome=outcome_shift(self.context, tables.labelled, options.min_distance),
+            else prediction_shift(self.context, tables, predictions, options),
+            outcome=outcome_shift(self.context, tables.labelled, options),
             labelled_rows=len(after.labelled),
             performance=[] if predictions is None else self._performance(tables, predictions),
         )
@@ -128,7 +115,4 @@ class DriftCheck(Check[Options, Drift]):
     def judge(self, result: Drift) -> Judgement:
         from audit.measurements.drift.words import Wording
 
-        options = self.options
-        return Wording(
-            self.words, result, options.min_distance, options.min_reliance, options.min_loss
-        ).judgement(self.seed)
+        return Wording(self.words, result, self.options).judgement(self.seed)

@@ -18,6 +18,7 @@ from audit.stats.weighted import effective_rows, or_ones
 
 MOST_LEVELS = 30  # rarer levels are pooled: their noise would add up to a distance
 FEWEST_EXPECTED = 5  # rows of a level in the smaller table, for the chi-squared law to hold
+FEWEST_OF_CLASS = 20  # in both tables together; fewer give no ratio
 
 
 @dataclass(frozen=True)
@@ -61,6 +62,22 @@ def compare_columns(first: Sample, second: Sample) -> list[Shift]:
         for name, (distance, _), p_value in zip(first.frame, found, adjusted, strict=True)
     )
     return sorted(shifts, key=lambda shift: -shift.distance)
+
+
+def furthest_class(
+    classes: tuple[Ints, Ints], weights: tuple[Floats, Floats]
+) -> tuple[int, float, float] | None:
+    """The class whose shares of two tables are the most times apart, and those shares.
+
+    A rare class can double and hardly move a distance.
+    """
+    count = max(int(side.max()) for side in classes) + 1
+    one, other = (np.bincount(side, w / w.sum(), count) for side, w in zip(classes, weights, strict=True))
+    enough = np.flatnonzero(one * len(classes[0]) + other * len(classes[1]) >= FEWEST_OF_CLASS - 1e-9)
+    if not len(enough):
+        return None
+    level = min(enough, key=lambda k: min(one[k], other[k]) / max(one[k], other[k]))
+    return int(level), float(one[level]), float(other[level])
 
 
 def _compare(

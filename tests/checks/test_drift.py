@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.stats import ks_2samp
+from scipy.stats import chi2_contingency, ks_2samp
 from sklearn.metrics import mean_absolute_error
 from sklearn.tree import DecisionTreeClassifier
 
@@ -132,3 +132,23 @@ def test_scores_on_another_scale_are_refused(pair):
     old = scored(pair[0], "binary")
     with pytest.raises(InputError, match="same scale"):
         drift(old, old.assign(score=100 * old.score), "binary")
+
+
+@pytest.mark.parametrize(("now", "shifted"), [(0.044, True), (0.025, False), (0.004, True)])
+def test_a_rare_outcome_has_shifted_once_it_is_twice_as_common(now, shifted):
+    def rows(seed, rate):
+        frame = scored(people(np.random.default_rng(seed), 5000), "binary")
+        return frame.assign(y=(np.arange(5000) < 5000 * rate - 0.5) * 1)
+
+    check = drift(rows(0, 0.017), rows(1, now), "binary")
+    outcome = check.result["outcome"]
+    assert (
+        outcome["drifted"]
+        == shifted
+        == any(f.code == "drift-outcomes" and f.prominent for f in check.findings)
+    )
+    if shifted:
+        assert (outcome["move"]["before"], outcome["move"]["after"]) == pytest.approx((0.017, now))
+        assert outcome["p_value"] == pytest.approx(
+            chi2_contingency([[85, 4915], [5000 * now, 5000 * (1 - now)]], correction=False).pvalue
+        )

@@ -1,14 +1,17 @@
 """The current table's scores and outcomes, and how they differ from the audited ones."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
-from audit.arrays import Floats
+from audit.arrays import Floats, Ints
 from audit.context import Context
 from audit.errors import InputError
 from audit.measurements.drift.measure import OTHER_LEVEL, Tables, shifts
-from audit.measurements.drift.records import Shifted
+from audit.measurements.drift.records import Move, Options, Shifted
 from audit.scans import FEWEST_JUDGED
+from audit.stats.shift import compare_columns, furthest_class
 from audit.subject.outcomes import read_scores
 from audit.wanted import score_columns
 
@@ -27,38 +30,53 @@ def current_scores(context: Context) -> Floats | None:
     return scores
 
 
-def _as_classes(context: Context, positions: Floats) -> pd.DataFrame:
-    subject = context.subject
-    return pd.DataFrame(
-        {subject.about.target: pd.Series(subject.classes).take(positions.astype(int)).to_numpy()}
+def _class_shift(
+    context: Context, tables: Tables, sides: tuple[Ints, Ints], options: Options, level: float
+) -> dict[str, Any]:
+    """Of all classes together, or else of the one whose share is the most times apart."""
+    target, classes = context.subject.about.target, pd.Series(context.subject.classes)
+    old, new = (pd.DataFrame({target: classes.take(side).to_numpy()}) for side in sides)
+    shift = shifts(context, tables, old, new, options.min_distance, level)[0]
+    if shift["drifted"] or not (furthest := furthest_class(sides, tables.weights)):
+        return shift
+    at, before, after = furthest
+    if max(before, after) < options.min_ratio * min(before, after):
+        return shift
+    (alone,) = compare_columns(
+        *tables.samples(*(pd.DataFrame({target: side == at}).astype("category") for side in sides))
     )
+    p_value = min(alone.p_value * (len(classes) if len(classes) > 2 else 1), 1)
+    if p_value >= level:
+        return shift
+    move = Move(what=context.words.value(target, classes[at]), before=before, after=after)
+    return shift | {"large": True, "drifted": True, "p_value": p_value, "move": move}
 
 
-def prediction_shift(context: Context, tables: Tables, current: Floats, min_distance: float) -> Shifted:
+def prediction_shift(context: Context, tables: Tables, current: Floats, options: Options) -> Shifted:
     """Of the estimate or the explained class's score, and of the first choice where that says more."""
-    subject, views = context.subject, []
-    sides = subject.predictions[tables.before.positions], current
-    if subject.about.output != "label":
+    subject, found = context.subject, []
+    audited = subject.predictions[tables.before.positions]
+    scored = subject.about.output != "label"
+    chooses = not scored or subject.about.task == "multiclass"
+    level = OTHER_LEVEL / (scored + chooses)
+    if scored:
         # Under the target's name a regression's estimates take its unit; no column can have a blank name.
         name = " " if subject.classes else subject.about.target
-        views.append([pd.DataFrame({name: side[:, subject.positive]}) for side in sides])
-    if subject.about.output == "label" or subject.about.task == "multiclass":
-        views.append([_as_classes(context, side.argmax(axis=1) * 1.0) for side in sides])
-    found = [
-        shifts(context, tables, old, new, min_distance, OTHER_LEVEL / len(views))[0] for old, new in views
-    ]
-    best = max(found, key=lambda shift: (shift["drifted"], shift["distance"]))
-    return Shifted(
-        **best | {"name": "first_choice" if subject.classes and best["name"] != " " else "estimate"}
-    )
+        old, new = (pd.DataFrame({name: side[:, subject.positive]}) for side in (audited, current))
+        found.append(shifts(context, tables, old, new, options.min_distance, level)[0] | {"name": "estimate"})
+    if chooses:
+        choices = audited.argmax(axis=1), current.argmax(axis=1)
+        found.append(_class_shift(context, tables, choices, options, level) | {"name": "first_choice"})
+    return Shifted(**max(found, key=lambda shift: (shift["drifted"], shift["distance"])))
 
 
-def outcome_shift(context: Context, tables: Tables, min_distance: float) -> Shifted | None:
+def outcome_shift(context: Context, tables: Tables, options: Options) -> Shifted | None:
     """`tables` hold labelled rows."""
     if min(np.count_nonzero(weights) for weights in tables.weights) < FEWEST_JUDGED:
         return None
-    old, new = (
-        _as_classes(context, rows.target) if context.subject.classes else rows.frame[[rows.keys.target]]
-        for rows in (tables.before, tables.after)
-    )
-    return Shifted(**shifts(context, tables, old, new, min_distance, OTHER_LEVEL)[0])
+    before, after = tables.before, tables.after
+    if context.subject.classes:
+        outcomes = before.target.astype(int), after.target.astype(int)
+        return Shifted(**_class_shift(context, tables, outcomes, options, OTHER_LEVEL))
+    old, new = (rows.frame[[rows.keys.target]] for rows in (before, after))
+    return Shifted(**shifts(context, tables, old, new, options.min_distance, OTHER_LEVEL)[0])

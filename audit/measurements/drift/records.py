@@ -1,6 +1,24 @@
-"""The result of the `drift` check."""
+"""The options and the result of the `drift` check."""
+
+from typing import Annotated
+
+from pydantic import Field
 
 from audit.about import Record
+from audit.spec.fields import Keys, Looser
+
+
+class Options(Keys):
+    min_distance: Annotated[float, Field(gt=0, le=1), Looser("higher")] = 0.1
+    """The share of rows that must have moved: a quarter of a standard deviation, for a bell curve."""
+    min_ratio: Annotated[float, Field(gt=1), Looser("higher")] = 2
+    """A class has also shifted once it is so many times commoner in one table: a rare one moves little."""
+    min_reliance: Annotated[float, Field(ge=0, le=1), Looser("higher")] = 0.05
+    """Columns that drifted need review when together they carry this share of what the model relies on."""
+    min_loss: Annotated[float, Field(gt=0), Looser("higher")] = 0.1
+    """The part by which the model's errors must have grown."""
+    rows: Annotated[int, Field(ge=1000), Looser("lower")] = 50_000
+    """Past this many rows a seeded sample of a table is used: it can confirm a distance of about 0.01."""
 
 
 class Move(Record):

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from audit.contract import Finding, Judgement, Plain, Reference
-from audit.measurements.drift.records import Change, ColumnShift, Drift, Shifted
+from audit.measurements.drift.records import Change, ColumnShift, Drift, Options, Shifted
 from audit.scans import FEWEST_JUDGED, LEVEL
 from audit.words import Words, capital, plural
 
@@ -46,9 +46,7 @@ def _went(words: Words, change: Change) -> str:
 class Wording:
     words: Words
     result: Drift
-    min_distance: float
-    min_reliance: float
-    min_loss: float
+    options: Options
 
     @property
     def drifted(self) -> list[ColumnShift]:
@@ -58,7 +56,7 @@ class Wording:
     def matters(self) -> bool:
         """Whether the model may rely on what drifted. Where no inputs are named, any column may be one."""
         if self.result.drifted_reliance is not None:
-            return bool(self.drifted) and self.result.drifted_reliance >= self.min_reliance
+            return bool(self.drifted) and self.result.drifted_reliance >= self.options.min_reliance
         return any(column.input or not self.words.about.inputs for column in self.drifted)
 
     def judgement(self, seed: int) -> Judgement:
@@ -73,7 +71,7 @@ class Wording:
         limits = ["Why the data changed, or a change that shows only in several columns together."]
         if result.columns and not any(column.distance for column in result.columns):
             limits.append("Whether the current rows are new: every column matches the audited rows exactly.")
-        if result.detectable > self.min_distance:
+        if result.detectable > self.options.min_distance:
             limits.append(
                 f"Smaller shifts: with so few separate {words.many}, one under about "
                 f"{words.number(100 * result.detectable, 2)} percentage points is likely to be missed."
@@ -93,9 +91,11 @@ class Wording:
                 f"{counted(result.rows, 'holdout', 'held-out row')}. "
                 "A distance is the largest gap in the share of rows under some value, or in some set of "
                 "levels. It counts from "
-                f"{words.number(100 * self.min_distance)} points"
+                f"{words.number(100 * self.options.min_distance)} points"
+                + f" (or when a class is {words.number(self.options.min_ratio)} times commoner)"
+                * self._has_classes
                 + (
-                    f", and a rise in errors from {words.percent(self.min_loss)}"
+                    f", and a rise in errors from {words.percent(self.options.min_loss)}"
                     if result.performance
                     else ""
                 )
@@ -154,6 +154,12 @@ class Wording:
         )
 
     @property
+    def _has_classes(self) -> bool:
+        outcome, prediction = self.result.outcome, self.result.prediction
+        chosen = self.words.about.task == "multiclass" or self.words.about.output == "label"
+        return bool(self.words.about.classes and (outcome or (prediction and chosen)))
+
+    @property
     def _too_few(self) -> bool:
         return round(self.result.independent_rows) < FEWEST_JUDGED
 
@@ -209,6 +215,7 @@ class Wording:
             yield Finding(
                 code="drift-outcomes",
                 severity="note",
+                prominent=True,
                 message=f"The outcomes have shifted.{self._moved(words.name(shift.name), shift)}",
                 action="Check that the audited rows still stand for those in use.",
             )

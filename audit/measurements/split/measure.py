@@ -10,13 +10,12 @@ from scipy.special import bdtrc, pdtrc
 from audit.arrays import Bools
 from audit.stats.identifiers import is_identifier
 from audit.stats.repeats import Keys, Repeats, among, cell_keys, combined, repeats
-from audit.stats.shift import Sample, compare_columns
+from audit.stats.shift import Sample, compare_columns, furthest_class
 from audit.stats.zones import without_zones
 from audit.subject import Rows, Subject
 
 FEWEST_COPIES = 5  # among isolated rows; fewer give no rate
 ALL_BUT_A_COPY = 0.9  # of the held-out rows, beyond those that repeat by nature
-FEWEST_OF_CLASS = 20  # in both tables together; fewer give no ratio
 
 
 def compare_tables(subject: Subject, train: Rows, most_rows: int, seed: int) -> dict[str, Any]:
@@ -128,16 +127,10 @@ def _shifts(subject: Subject, train: Rows, holdout: Rows, columns: list[str]) ->
 
 
 def _class_shares(subject: Subject, train: Rows, holdout: Rows) -> dict[str, Any] | None:
-    """The class whose shares of the two tables are the most times apart."""
     if not subject.classes:
         return None
-    count = len(subject.classes)
-    one, other = (
-        np.bincount(rows.target.astype(int), rows.weights_or_ones, count) / rows.weights_or_ones.sum()
-        for rows in (train, holdout)
+    found = furthest_class(
+        (train.target.astype(int), holdout.target.astype(int)),
+        (train.weights_or_ones, holdout.weights_or_ones),
     )
-    enough = np.flatnonzero(one * len(train) + other * len(holdout) >= FEWEST_OF_CLASS)
-    if not len(enough):
-        return None
-    level = min(enough, key=lambda k: min(one[k], other[k]) / max(one[k], other[k]))
-    return {"level": int(level), "train": one[level], "holdout": other[level]}
+    return dict(zip(("level", "train", "holdout"), found, strict=True)) if found else None
