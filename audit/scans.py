@@ -11,3 +11,4 @@ FEWEST_JUDGED = 30
 
 MOST_GROUPS = 100
 """Of one column. More than this are ids, not groups."""
+LARGEST_SLICE = 0.6  # of the rows and of their weight; past this, the other rows are the slice

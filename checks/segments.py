@@ -12,7 +12,7 @@ from audit.contract import (
     Reference,
 )
 from audit.measurements.segments.records import Options, Segment, Segments
-from audit.scans import LEVEL
+from audit.scans import LARGEST_SLICE, LEVEL
 from audit.spec.model import Spec
 from audit.words import join
 
@@ -72,9 +72,10 @@ class SegmentsCheck(Check[Options, Segments]):
         if result.columns:
             small = words.percent(min(options.min_rows / result.confirming_rows, 1))
             limits[0] += (
-                f" None under {small} of the {words.many} is found, and small ones are easily missed."
+                f" None under {small} or over {words.percent(LARGEST_SLICE)} of the {words.many} is sought, "
+                "and small ones are easily missed."
             )
-        plain_limit = "Weak spots that are rare or hard to describe"
+        plain_limit = f"Weak spots that are rare, hard to describe or cover most {words.many}"
         if any(segment.kind in ("weak", "hard") for segment in result.segments):
             plain_limit += ", or why errors are larger"
         if any(segment.kind == "hard" for segment in result.segments):
@@ -140,8 +141,9 @@ class SegmentsCheck(Check[Options, Segments]):
             here, there = (words.metric("mae", value, [error]) for value in (error, elsewhere))
             said.append(f"It is off by {here} on average there, against {there} elsewhere.")
         elif segment.larger and result.metric == "error_rate":
+            who = f"Its decision on {words.outcome()}" if about.decision else "It"
             said.append(
-                f"It is wrong for {words.percent(error)} of them, against {words.percent(elsewhere)} "
+                f"{who} is wrong for {words.percent(error)} of them, against {words.percent(elsewhere)} "
                 f"elsewhere."
             )
         elif segment.larger and segment.ratio:

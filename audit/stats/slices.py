@@ -7,9 +7,9 @@ import numpy as np
 from scipy import sparse
 
 from audit.arrays import Bools, Floats, Ints
+from audit.scans import LARGEST_SLICE
 from audit.stats.metrics import ratio
 
-LARGEST_SHARE = 0.6  # past this, the other rows are the slice
 BEAM = 5  # columns whose best slice is narrowed by a second column
 NARROWING = 1.0  # standard errors that a second column must add
 PROMISING = 2.0  # standard errors; each weaker candidate would only make the others harder to confirm
@@ -65,18 +65,19 @@ class SliceSearch:
         deviation = np.sqrt(weights @ (values - weights @ values) ** 2)
         if not deviation > 0:
             return []
-        parts = np.column_stack([weights, weights**2, weights * (values - bar) / deviation])
-        alone = self._scores(self._bins.T @ parts)
+        mean, each = weights @ values, np.full(len(weights), 1 / len(weights))
+        parts = np.column_stack([each, weights, weights**2, weights * (values - mean) / deviation])
+        by_bin, lead = self._bins.T @ parts, float((bar - mean) / deviation)
+        alone = self._scores(by_bin, lead)
         ranked = np.argsort(-alone, kind="stable")
         found: list[tuple[float, Slice]] = [(alone[i], (self._conditions[i],)) for i in ranked[:MOST_TRIED]]
         # A narrow slice may lie in a broad one that is only a little above the mean, and not above the bar.
-        centred = np.column_stack([parts[:, :2], weights * (values - weights @ values) / deviation])
-        broad = np.argsort(-self._scores(self._bins.T @ centred), kind="stable")
+        broad = np.argsort(-self._scores(by_bin, 0), kind="stable")
         leaders = broad[np.sort(np.unique(self._columns[broad], return_index=True)[1])[:BEAM]]
         for leader in leaders:
             first = self._conditions[leader]
             inside = np.flatnonzero(members(self._codes, (first,)))
-            scores = self._scores(self._bins[inside].T @ parts[inside]) - NARROWING
+            scores = self._scores(self._bins[inside].T @ parts[inside], lead) - NARROWING
             scores[self._columns == first.column] = -np.inf
             found += [
                 (scores[i], (first, self._conditions[i])) for i in np.argsort(-scores, kind="stable")[:3]
@@ -90,10 +91,11 @@ class SliceSearch:
                 chosen[conditions] = rows
         return list(chosen)
 
-    def _scores(self, by_bin: Floats) -> Floats:
-        share, squares, total = np.asarray(self._covers @ by_bin).T
-        usable = (ratio(share**2, squares) >= self._min_rows) & (share <= LARGEST_SHARE)
-        return np.where(usable, ratio(total, np.sqrt(squares)), -np.inf)
+    def _scores(self, by_bin: Floats, lead: float) -> Floats:
+        """`lead` is over the other rows: a large slice lifts the overall mean with it."""
+        of_rows, share, squares, total = np.asarray(self._covers @ by_bin).T
+        usable = (ratio(share**2, squares) >= self._min_rows) & (np.minimum(of_rows, share) <= LARGEST_SLICE)
+        return np.where(usable, ratio(total - lead * share * (1 - share), np.sqrt(squares)), -np.inf)
 
 
 def _flags(columns: Ints, per_row: Ints, width: int) -> "sparse.csr_array[np.float64]":

@@ -153,3 +153,10 @@ def test_it_decides_only_when_configured_and_prints_labels_as_text():
     assert codes(audited.results.checks["segments"])["segment-weak"] == "note"
     assert "colour is &lt;b&gt;" in section(audited, "segments")
     assert "All other cases" in section(audited, "segments", lay=True)
+
+
+def test_a_third_of_the_rows_is_found_though_it_holds_most_of_the_weight(frame):
+    heavy = frame.group == "q"
+    holdout = scored(frame.assign(region=np.where(heavy, "N", "S"), w=1 + 9 * heavy), noise=1 + 2 * heavy)
+    first = segments(holdout, design="weights").result["segments"][0]
+    assert first["description"] == "“region” is N" and first["share"] > 0.75
