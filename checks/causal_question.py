@@ -1,10 +1,11 @@
 """Can this audit answer the manager's question?"""
 
 from collections.abc import Iterator
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import Field, StringConstraints
 
+from audit.checks.permutation import Reliance
 from audit.contract import Check, Finding, InputError, Judgement, Keys, Many, Plain, Record, Reference, Text
 from audit.language.kinds import Kind
 from audit.limits import LONGEST_QUESTION, MOST_QUESTIONS
@@ -17,8 +18,8 @@ SMALLEST_IN_SPREADS = 1e-6  # this would already take trillions of rows
 FLAGGED = ("causal", "unclear")
 
 SCOPE = (
-    "This audit can tell you how well the model predicts and what it relies on, but not what would happen if "
-    "you changed something: that takes a trial."
+    "This audit can tell you how well the model predicts{relies}, but not what would happen if you changed "
+    "something: that takes a trial."
 )
 CANNOT_TELL = "This audit cannot tell you: it shows how the model predicts, not what a change would do."
 UNPLACED = "It is not clear what this asks. If it asks what a change would do, this audit cannot tell you."
@@ -65,10 +66,12 @@ class Answered(Record):
     """The studies that are tied to it, as positions in the `effect` check's `studies`."""
     settled: bool = False
     """Whether one of them gave an estimate."""
+    topic: Literal["fairness", "drift"] | None = None
+    """The check whose result answers it, whatever its kind."""
 
     @property
     def flagged(self) -> bool:
-        return self.kind in FLAGGED and not self.settled
+        return self.kind in FLAGGED and not (self.settled or self.topic)
 
 
 class Answers(Record):
@@ -101,7 +104,10 @@ class CausalQuestionCheck(Check[Options, Answers]):
 
     def measure(self) -> Answers:
         questions = [self._answer(at, question) for at, question in enumerate(self.options.questions)]
-        return Answers(scope=SCOPE, questions=questions, outcome=trials.outcome(self.context))
+        relies = " and what it relies on" if self.context.result("permutation", Reliance) else ""
+        return Answers(
+            scope=SCOPE.format(relies=relies), questions=questions, outcome=trials.outcome(self.context)
+        )
 
     def _answer(self, position: int, question: Question) -> Answered:
         from audit.language.mentions import mentioned
@@ -117,10 +123,13 @@ class CausalQuestionCheck(Check[Options, Answers]):
         accounts = [effects.studies[at].account for at in tied] if effects else []
         settled = effects is not None and any(effects.studies[at].answered for at in tied)
         fairness = answerer.fairness(text) if kind not in ("causal", "case") else None
+        drift = answerer.drift(text) if kind == "unclear" and not fairness else None
         if settled:
             answer = " ".join(accounts)
         elif fairness and kind != "performance" and not (kind == "reliance" and named):
-            answer, fairness = fairness, None
+            answer = ""
+        elif drift:
+            answer = drift
         elif kind == "reliance":
             answer = answerer.reliance(text)
         elif kind == "performance":
@@ -136,7 +145,7 @@ class CausalQuestionCheck(Check[Options, Answers]):
             answer = f"{CANNOT_TELL if kind == 'causal' else UNPLACED} {proposal}"
             if effects and (tied or naming(self.context, text)):
                 answer += f" {NO_ESTIMATE if tied else UNTIED}"
-        answer = f"{answer} {fairness}" if fairness else answer
+        answer = f"{answer} {fairness}".lstrip() if fairness else answer
         if read_as == "causal" and kind not in FLAGGED:
             answer = f"{OVERRULED} {answer}"
         return Answered(
@@ -148,6 +157,7 @@ class CausalQuestionCheck(Check[Options, Answers]):
             trial=trial,
             studies=tied,
             settled=settled,
+            topic="fairness" if fairness else "drift" if drift else None,
         )
 
     def judge(self, result: Answers) -> Judgement:
@@ -174,7 +184,7 @@ class CausalQuestionCheck(Check[Options, Answers]):
             findings=list(self._findings(questions)),
             reference=Reference(text=reference, rows=result.outcome.rows if result.outcome else 0),
             limits=limits,
-            plain=Plain(headline=headline, summary=SCOPE, reference=reference, limits=limits),
+            plain=Plain(headline=headline, summary=result.scope, reference=reference, limits=limits),
         )
 
     def _findings(self, questions: list[Answered]) -> Iterator[Finding]:

@@ -203,8 +203,14 @@ class ImportanceCheck(Check[Options, Measures]):
             return f"The measures disagree about {self.words.names(disputed, 2)}"
         leaders = {max(values, key=values.__getitem__) for values in result.methods.values()}
         if len(leaders) == 1 and all(max(values.values()) > 0 for values in result.methods.values()):
-            leader = self.words.name(leaders.pop())
-            return f"Every measure puts {leader} first, and none clearly disputes the order"
+            leader, trained = leaders.pop(), result.training.columns if result.training else {}
+            learned = max(trained, key=lambda name: trained[name].mean, default=leader)
+            if learned != leader:
+                return (
+                    f"The measures put {self.words.name(leader)} first, but on the training rows "
+                    f"permutation puts {self.words.name(learned)} first"
+                )
+            return f"Every measure puts {self.words.name(leader)} first, and none clearly disputes the order"
         return "The measures put different inputs first, but do not clearly conflict"
 
     def _reference(self, result: Measures) -> str:

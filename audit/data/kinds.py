@@ -90,7 +90,7 @@ def _as_numbers(column: Column, cells: pd.Series, text: pd.Series, reading: Read
         faults = faults | numbers.unsure | np.isinf(numbers.values)
     if 4 * faults.sum() <= len(text):
         what = "Cells that are not numbers, among many that are, made their column text"
-        reading.count(column.name, faults.sum(), what)
+        reading.count(column.name, int(faults.sum()), what)
     return None if faults.any() else numbers
 
 

@@ -14,6 +14,7 @@ from audit.language.topics import goes_beyond_the_whole
 from audit.language.vocabulary import Rule
 from audit.measurements.drift import words as drift
 from audit.measurements.drift.records import Drift
+from audit.measurements.drift.records import Options as DriftOptions
 from audit.measurements.fairness import words as fairness
 from audit.measurements.fairness.records import Fairness
 from audit.measurements.performance_records import Performance
@@ -27,6 +28,7 @@ _FAIRNESS = Rule(
 _HOW_OFTEN_WRONG = Rule(
     r"how often (?:is|does) (?:it|the model) (?:wrong|get it wrong|err|make a mistake)(?= \?|$)"
 )
+_DRIFT = Rule(r"drift\w*|data (?:has |have )?(?:changed|shifted)")
 _THE_PRESENT = Rule(r"still|today|nowadays|currently|these days|recent\w*|lately|drift\w*|stale|out of date")
 
 
@@ -134,6 +136,15 @@ class Answerer:
         if result := self.context.result("fairness", Fairness):
             found = fairness.Wording(self.words, result).overview()
         return f"Figures alone cannot say what is fair. {found}"
+
+    def drift(self, text: str) -> str | None:
+        """None unless the question speaks of drift, and the audit has current rows."""
+        result = self.context.result("drift", Drift)
+        if result is None or not _DRIFT(normalise(text)):
+            return None
+        options = DriftOptions.model_validate(self.spec.checks.get("drift") or {})
+        told = _plain(drift.Wording(self.words, result, options).judgement(self.spec.seed))
+        return f"{told.headline}. {told.summary} This does not show why, or what a change would do."
 
     def present(self, text: str) -> str | None:
         """None unless the question speaks of the present, and the audit has current rows."""

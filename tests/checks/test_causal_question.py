@@ -191,3 +191,22 @@ def test_how_often_it_is_wrong_stands_beside_the_commonest_outcome():
     wrong = (fitted(table(seed=1, task="binary")).predict(rows.drop(columns="y")) != rows.y).mean()
     answer = answers(["How often is it wrong?"], spec, "binary")[0]["answer"]
     assert answer.startswith(f"It is wrong for {wrong:.1%} of cases. Always choosing the commonest")
+
+
+def test_an_answered_question_is_not_counted_as_unplaced():
+    current = table(seed=3).assign(a=lambda rows: rows.a + 2)
+    check = audit_of(["Is the model fair?", "Has the data drifted?"], current=current).checks[
+        "causal_question"
+    ]
+    assert codes(check) == {} and "cannot answer" not in check.headline
+    assert "differs in “a”" in check.result["questions"][1]["answer"]
+    assert codes(audit_of(["Has the data drifted?"]).checks["causal_question"]) == {
+        "question-unclear": "note"
+    }
+
+
+def test_with_scores_alone_it_does_not_promise_what_the_model_relies_on():
+    holdout = table().assign(score=lambda rows: rows.a + rows.b)
+    check = audit_of([], {"model": {"scores": "score"}}, holdout=holdout).checks["causal_question"]
+    assert "relies" not in check.result["scope"] + check.plain.summary
+    assert "relies" in audit_of([]).checks["causal_question"].plain.summary

@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -194,3 +196,34 @@ def test_an_observational_study_is_worded_as_resting_on_its_assumptions(tmp_path
     check = only("claims", {"statements": ["Coaching reduces y"]}, spec)
     assert check.result["claims"][0]["wording"].startswith("If the assumptions")
     assert codes(check) == {"claim-assumed": "note"}
+
+
+def test_an_unread_sentence_is_not_said_to_have_keys():
+    (claim,) = judged(["The model is unbiased."])
+    assert (claim["verdict"], claim["sentence"]) == ("not_assessed", None)
+
+
+def test_figures_name_their_measure_and_currency():
+    spec = {"features": {"y": {"unit": "€"}}}
+    lead, error = judged(["The model relies more on a than on noise", "MAE is below 5"], spec)
+    assert "mean squared error" in lead["evidence"]
+    assert re.search(r"likely €[\d.]+ to €[\d.]+", error["wording"])
+
+
+def test_a_round_figure_outside_the_interval_is_said_to_be_so():
+    y = np.random.default_rng(0).normal(size=20_000)
+    holdout = pd.DataFrame({"y": y, "score": y + np.resize([0.97, -0.98], 20_000)})
+    keys = {"kind": "accuracy", "metric": "mae", "about": 1}
+    (claim,) = judged([keys], {"model": {"scores": "score"}}, holdout=holdout, train=False)
+    assert claim["verdict"] == "supported" and "only as a round figure" in claim["evidence"]
+
+
+def test_an_outcome_of_named_classes_has_no_up_or_down(tmp_path):
+    spec = study(tmp_path, positive="left")
+    frame = pd.read_csv(tmp_path / "study.csv")
+    frame.assign(status=np.where(frame.y > 0, "left", "stayed")).to_csv(tmp_path / "study.csv", index=False)
+    spec["checks"]["effect"]["studies"][0]["outcome"] = "status"
+    keys = {"kind": "causal", "treatment": "coaching", "outcome": "status"}
+    down, either = judged([keys | {"direction": "down"}, keys], spec)
+    assert down["verdict"] == "not_assessed" and "which value of “status”" in down["evidence"]
+    assert either["verdict"] == "supported" and "status: left" in either["wording"]

@@ -118,3 +118,12 @@ def test_columns_that_offset_each_other_part_the_measures_though_the_leader_is_t
     result = only("importance", **split(frame.drop(columns=["u", "e"]), boosting)).result
     found = next(x for x in result["disagreements"] if x["method"] == "impurity")
     assert (found["feature"], found["reasons"][0]["kind"]) == ("a", "correlated")
+
+
+def test_the_headline_does_not_pass_over_another_leader_on_the_training_rows():
+    rows = normals(2000, ["a", "b", "e"])
+    holdout = rows[1000:].eval("y = 2 * a + b + e").drop(columns="e")
+    train = rows[:1000].assign(b=3 * rows.b[:1000]).eval("y = 2 * a + b + e").drop(columns="e")
+    model = KNeighborsRegressor(20).fit(train[["a", "b"]], train.y)
+    check = only("importance", model=model, train=train, holdout=holdout)
+    assert check.headline == "The measures put “a” first, but on the training rows permutation puts “b” first"

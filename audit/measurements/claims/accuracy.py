@@ -13,6 +13,7 @@ from audit.results import UNSTATED
 
 ROUNDING = 0.02  # a round figure may flatter by this share of itself; twice that after "about"
 WIDEST = 0.1  # a figure with no bound needs an interval within this share of it
+ROUND_ONLY = "It holds only as a round figure: it lies just outside the measured one's likely range."
 BOUNDS = {"at_least": "at least ", "at_most": "at most ", "about": "about ", "equal": ""}
 
 
@@ -44,6 +45,9 @@ def rule(context: Context, claim: Claim) -> Ruling:
             "unsupported": "The measured figure's likely range neither confirms it nor rules it out.",
             "contradicted": "The stated figure lies outside the measured one's likely range.",
         }[verdict]
+        if verdict == "supported" and claim.bound in ("about", "equal"):
+            inside = found.low <= (claim.value or 0) <= found.high
+            evidence = evidence if inside else ROUND_ONLY
     if verdict == "supported" and (doubt := _doubt(context, result.rows)):
         return Ruling(verdict="unsupported", evidence=doubt, wording=f"{wording} It may do worse in use.")
     if context.subject.train is None:
@@ -59,8 +63,9 @@ def _figure(context: Context, found: Metric) -> str:
     label = named.label if found.name in ("r2", "brier") else named.label[0].lower() + named.label[1:]
     if about.task == "binary" and named.form == "share" and "accuracy" not in found.name:
         label += f" for {context.words.outcome()}"
-    likely = f"likely {shown(found.low, False)} to {shown(found.high)}"
-    text = f"the model's {label} was {shown(found.value)} ({likely})"
+    ends = shown(found.low, False), shown(found.high, False)
+    likely = context.words.span(*ends) if named.form == "amount" else " to ".join(ends)
+    text = f"the model's {label} was {shown(found.value)} (likely {likely})"
     return text + (
         "" if found.baseline is None else f", against {shown(found.baseline)} for a constant guess"
     )

@@ -46,8 +46,8 @@ def rule(context: Context, claim: Claim, text: str, names: Names) -> Ruling:
             wording="The effect is not known.",
         )
     wording = " ".join(_wording(found, phrases) for found, phrases in answered[:3])
-    if not claim.features or not all(_plain(found, phrases) for found, phrases in answered):
-        return Ruling(verdict="not_assessed", evidence=UNMATCHED, wording=wording)
+    if why := next(filter(None, (_unmatched(claim, found, phrases) for found, phrases in answered)), None):
+        return Ruling(verdict="not_assessed", evidence=why, wording=wording)
     verdicts = {_verdict(claim, found) for found, _ in answered}
     assumed = all(found.design == "observational" for found, _ in answered)
     if any(found.doubted for found, _ in answered):
@@ -74,10 +74,16 @@ def _estimates(context: Context) -> Iterator[tuple[Estimate, Phrases]]:
         yield from ((found, Phrases(context.subject.about, study, own)) for found in own)
 
 
-def _plain(found: Estimate, phrases: Phrases) -> bool:
-    """Whether the columns' names alone say which way is up: not so for "arm B", or for "status: left"."""
+def _unmatched(claim: Claim, found: Estimate, phrases: Phrases) -> str | None:
+    """Why the columns' names alone do not say which way is up, as for "arm B" or "status: left"."""
+    if not claim.features:
+        return UNMATCHED
+    if not phrases.on_or_off:
+        return f"Its study compares values of {phrases.treatment}, and it does not say which ones it means."
     bare = f"“{phrases.words.label(found.outcome)}”"
-    return phrases.on_or_off and phrases.outcome.endswith(bare)
+    if claim.direction in ("up", "down") and not phrases.outcome.endswith(bare):
+        return f"Its study measures {phrases.outcome}, and it does not say which value of {bare} it means."
+    return None
 
 
 def _verdict(claim: Claim, found: Estimate) -> Verdict:
@@ -100,7 +106,4 @@ def _wording(found: Estimate, phrases: Phrases) -> str:
     value = found.estimate or 0
     moved = f"{phrases.moved(value)} {phrases.outcome} by {phrases.amount(abs(value))} on average"
     moved = moved if found.detected else f"did not clearly change {phrases.outcome}"
-    return (
-        f"{setting}, {phrases.change(found)} {moved} "
-        f"(likely change: {phrases.number(low, True)} to {phrases.amount(high, True)})."
-    )
+    return f"{setting}, {phrases.change(found)} {moved} (likely change: {phrases.span(low, high)})."

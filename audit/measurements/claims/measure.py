@@ -54,7 +54,7 @@ class Judge:
         return Judged(
             **ruling.model_dump(),
             text=meaning if meaning and claim is stated else text,
-            sentence=text if text and claim is stated else None,
+            sentence=text if text and stated and claim is stated else None,
             kind=claim.kind if claim else None,
             features=list(claim.features) if claim else [],
             read_as=meaning,

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from audit.checks.claims import Ruling, Verdict
 from audit.checks.importance import Measures
-from audit.checks.permutation import Importance, Reliance
+from audit.checks.permutation import LOSS_WORDS, Importance, Reliance
 from audit.context import Context
 from audit.errors import NotAssessed
 from audit.language.claims_forms import Claim
@@ -167,10 +167,10 @@ class RelianceJudge:
     def _figures(self, first: Importance, second: Importance, moves: float | None) -> str:
         words = self.words
         if first.ratio is None or second.ratio is None:
-            loss, (one, other) = "error score", (words.number(x.mean) for x in (first, second))
+            one, other = words.number(first.mean), words.number(second.mean)
         else:
-            loss, (one, other) = "error", (words.percent(first.ratio), words.percent(second.ratio))
-        text = f"Scrambling {words.name(first.name)} adds {one} to the model's {loss}; "
+            one, other = words.percent(first.ratio), words.percent(second.ratio)
+        text = f"Scrambling {words.name(first.name)} adds {one} to the model's {LOSS_WORDS[self.held.loss]}; "
         text += f"scrambling {words.name(second.name)} adds {other}."
         return text + (
             f" The first moves its estimates {words.number(moves, 2)} times as far." if moves else ""

@@ -64,7 +64,7 @@ def limits(say: Phrases, facts: StudyFacts, given: list[Estimate]) -> Iterator[s
     if any(arm.missing for arm in facts.arms):
         text = "What happened to those with no outcome."
         if ends := [end for found in given for end in found.worst_case or ()]:
-            span = f"{say.number(min(ends), signed=True)} to {say.amount(max(ends), signed=True)}"
+            span = say.span(min(ends), max(ends))
             text += f" Counting them in, the plain difference between groups could be {span}."
         yield text
     if thin := max((found.overlap.thin_rows for found in given if found.overlap), default=0):

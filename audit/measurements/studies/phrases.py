@@ -83,6 +83,12 @@ class Phrases:
             f"{text} percentage points" if self.is_share else self.words.with_unit(text, self.study.outcome)
         )
 
+    def span(self, low: float, high: float) -> str:
+        """A range of differences, with signs."""
+        if self.is_share:
+            return f"{self.number(low, True)} to {self.amount(high, True)}"
+        return self.words.span(self.number(low, True), self.number(high, True), self.study.outcome)
+
     def means(self, control: float, difference: float) -> tuple[str, str]:
         """Of the arm and of the control, rounded so that they differ by the difference as printed."""
         base, step = (
