@@ -128,6 +128,8 @@ class Wording:
         told = first.message.removeprefix(f"{self._headline()}.").strip()
         if first.code == "drift-performance" and self.drifted:
             return f"{told} {self._differs}"
+        if first.code == "drift-performance":
+            return " ".join([told, *(f.message for f in findings if f.code == "drift-outcomes")])
         named = first.code == "drift-inputs" and self.matters
         return (told.removeprefix(self._differs).strip() if named else told) or first.message
 
