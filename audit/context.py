@@ -7,6 +7,7 @@ from functools import wraps
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
 
 from audit.about import Record
+from audit.spec.fields import Keys
 from audit.spec.model import Spec
 from audit.spec.source import Source
 from audit.words import Words
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 P = ParamSpec("P")
 T = TypeVar("T")
 R = TypeVar("R", bound=Record)
+K = TypeVar("K", bound=Keys)
 
 
 @dataclass
@@ -40,6 +42,10 @@ class Context:
         if self.policy and position < theirs:
             return self.policy.source.place("requirements", position)
         return self.source.place("requirements", position - theirs)
+
+    def options(self, name: str, kind: type[K]) -> K:
+        """A check's options, as the spec and the policy settled them."""
+        return kind.model_validate(self.spec.checks.get(name) or {})
 
     def result(self, name: str, kind: type[R]) -> R | None:
         """What a check in `needs` measured, or None if it could not run."""

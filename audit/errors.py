@@ -34,3 +34,7 @@ def suggest(name: object, choices: Iterable[object], *, most: int = 12) -> str:
         return f"Did you mean '{folded[near[0]]}'?"
     more = f", and {len(names) - most:,} more" if len(names) > most else ""
     return f"Choose from: {', '.join(names[:most])}{more}."
+
+
+def no_such_input(place: str, name: object, inputs: Iterable[object]) -> InputError:
+    return InputError(place, f"The model has no input '{name}'.", suggest(name, inputs))

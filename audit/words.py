@@ -130,10 +130,10 @@ class Words:
             number = number[:-1] + self.number(1, decimals=1)  # "1.0 minutes" needs no singular
         return number + ("" if not unit else unit if unit == "%" else f" {unit}")
 
-    def span(self, low: str, high: str, column: str | None = None) -> str:
+    def span(self, low: str, high: str, column: str | None = None, link: str = "to") -> str:
         """Two printed numbers as a range: "3 to 5 minutes", but "€3 to €5"."""
         start = self.with_unit(low, column) if self.unit(column) in _PREFIX_UNITS else low
-        return f"{start} to {self.with_unit(high, column)}"
+        return f"{start} {link} {self.with_unit(high, column)}"
 
     def amount(self, value: float, column: str | None = None, digits: int = 3, signed: bool = False) -> str:
         """A quantity in a column's unit; the target's by default."""

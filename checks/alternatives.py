@@ -9,7 +9,6 @@ from audit.checks.permutation import LOSS_WORDS
 from audit.contract import (
     Check,
     Finding,
-    InputError,
     Judgement,
     Keys,
     Looser,
@@ -19,7 +18,7 @@ from audit.contract import (
     Reference,
     Text,
 )
-from audit.errors import suggest
+from audit.errors import no_such_input
 from audit.measurements.leakage.records import Score
 from audit.words import plural
 
@@ -72,8 +71,7 @@ class AlternativesCheck(Check[Options, Alternatives]):
     def prepare(self) -> None:
         for position, name in enumerate(self.options.columns):
             if self.subject.model and name not in self.subject.features:
-                cause = f"The model has no input '{name}'."
-                raise InputError(self.place("columns", position), cause, suggest(name, self.subject.features))
+                raise no_such_input(self.place("columns", position), name, self.subject.features)
 
     def measure(self) -> Alternatives:
         from audit.measurements.alternatives import alternatives

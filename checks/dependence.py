@@ -6,8 +6,8 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from audit.checks.permutation import Reliance
-from audit.contract import Check, Finding, InputError, Judgement, Keys, Many, Plain, Record, Reference, Text
-from audit.errors import suggest
+from audit.contract import Check, Finding, Judgement, Keys, Many, Plain, Record, Reference, Text
+from audit.errors import no_such_input
 from audit.words import decimals_for
 
 NEGLIGIBLE = (
@@ -77,10 +77,7 @@ class DependenceCheck(Check[Options, Curves]):
         self.subject.require_model()
         for position, name in enumerate(self.options.features or ()):
             if name not in self.subject.features:
-                remedy = suggest(name, self.subject.features)
-                raise InputError(
-                    self.place("features", position), f"The model has no input '{name}'.", remedy
-                )
+                raise no_such_input(self.place("features", position), name, self.subject.features)
 
     def measure(self) -> Curves:
         from audit.measurements.curves import curve
@@ -167,10 +164,7 @@ class DependenceCheck(Check[Options, Curves]):
             return f"{words.percent(first)} {link} {words.percent(last)}"
         places = decimals_for([last - first], 2)
         start, end = (words.number(value, decimals=places) for value in (first, last))
-        if output == "value":
-            end = words.with_unit(end)
-            start = start if end.lstrip("−")[0].isdigit() else words.with_unit(start)
-        return f"{start} {link} {end}"
+        return words.span(start, end, link=link) if output == "value" else f"{start} {link} {end}"
 
     def _off_data(self, result: Curves) -> str:
         from audit.measurements.realism import yardstick

@@ -86,10 +86,10 @@ class PermutationCheck(Check[Options, Reliance]):
         import numpy as np
 
         from audit.explain import permutation_importance
-        from audit.measurements.realism import realism, shuffled_shares, weighty
+        from audit.measurements.realism import realism, shuffled_shares
 
         subject, model = self.subject, self.subject.require_model()
-        rows = weighty(subject.holdout.labelled).sample(self.options.rows, self.seed)
+        rows = subject.holdout.labelled.weighty.sample(self.options.rows, self.seed)
         groups = self._groups(rows)
         sets = groups | {name: [name] for name in subject.features}
         found = permutation_importance(

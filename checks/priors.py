@@ -19,7 +19,7 @@ from audit.contract import (
     Reference,
     Text,
 )
-from audit.errors import suggest
+from audit.errors import no_such_input
 from audit.spec.fields import AnyCase
 from audit.words import join
 
@@ -123,7 +123,7 @@ class PriorsCheck(Check[Options, Priors]):
             for position, name in enumerate(getattr(options, key)):
                 place = self.place(key, name if key == "direction" else position)
                 if name not in known:
-                    raise InputError(place, f"The model has no input '{name}'.", suggest(name, known))
+                    raise no_such_input(place, name, known)
                 if key == "direction" and not is_ordered(self.subject.holdout.frame[name]):
                     cause = f"'{name}' holds categories, which have no up or down."
                     raise InputError(place, cause, "Remove it here, or list it under ranking.")

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from audit.arrays import Floats
 from audit.columns import Level
-from audit.errors import InputError, suggest
+from audit.errors import InputError, no_such_input, suggest
 from audit.models import as_model
 from audit.models.base import Model, Scale
 
@@ -56,7 +56,7 @@ def positions(model: Model, names: str | Sequence[str], place: str) -> list[int]
         raise InputError(place, "It names no column.", "Name at least one of the model's inputs.")
     for name in wanted:
         if name not in index:
-            raise InputError(place, f"The model has no input '{name}'.", suggest(name, index))
+            raise no_such_input(place, name, index)
     return [index[name] for name in wanted]
 
 

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from audit.arrays import Floats
+from audit.stats.bins import as_numbers
 
 BENDS = np.array([0.1, 0.3, 0.5, 0.7, 0.9])  # the quantiles at which a number's line may bend
 ROWS_OF_A_TERM = 20  # a rarer level has no term of its own, unless the background is small too
@@ -52,11 +53,8 @@ class Terms:
 
 
 def _numbers(column: pd.Series) -> Floats | None:
-    if pd.api.types.is_datetime64_any_dtype(column):
-        column = (column - pd.Timestamp(0, tz=column.dt.tz)).dt.total_seconds()
-    if pd.api.types.is_numeric_dtype(column) or pd.api.types.infer_dtype(column) in _NUMERIC_OBJECTS:
-        return column.to_numpy(dtype=float, na_value=np.nan)
-    return None
+    ordered = pd.api.types.is_datetime64_any_dtype(column) or pd.api.types.is_numeric_dtype(column)
+    return as_numbers(column) if ordered or pd.api.types.infer_dtype(column) in _NUMERIC_OBJECTS else None
 
 
 def _orthonormal(raw: Floats) -> tuple[Floats, list[int]]:

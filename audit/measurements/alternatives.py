@@ -38,13 +38,13 @@ def alternatives(context: Context) -> Alternatives:
 
 
 def _options(context: Context) -> Options:
-    return Options.model_validate(context.spec.checks.get("alternatives"))
+    return context.options("alternatives", Options)
 
 
 def _train_rows(context: Context) -> int:
     """The `leakage` check's own limit where that shares its refits, or comes to the same rows."""
     own, train = _options(context).rows, context.subject.train
-    theirs = leak_records.Options.model_validate(context.spec.checks.get("leakage")).refit_rows
+    theirs = context.options("leakage", leak_records.Options).refit_rows
     leakage, leader = context.result("leakage", leak_records.Leakage), reliance(context).columns[0].name
     made = leakage is not None and any(x.score and x.removed == [leader] for x in leakage.removals)
     return theirs if (made and theirs >= own) or (train and len(train.labelled) <= min(own, theirs)) else own

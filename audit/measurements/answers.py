@@ -142,7 +142,7 @@ class Answerer:
         result = self.context.result("drift", Drift)
         if result is None or not _DRIFT(normalise(text)):
             return None
-        options = DriftOptions.model_validate(self.spec.checks.get("drift") or {})
+        options = self.context.options("drift", DriftOptions)
         told = _plain(drift.Wording(self.words, result, options).judgement(self.spec.seed))
         return f"{told.headline}. {told.summary} This does not show why, or what a change would do."
 

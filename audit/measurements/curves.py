@@ -10,7 +10,6 @@ from audit.context import Context, once
 from audit.explain import partial_dependence
 from audit.explain.grids import default_grid
 from audit.measurements.conditions import plain_value
-from audit.measurements.realism import weighty
 from audit.models.probes import Path
 from audit.stats.association import is_ordered
 from audit.stats.bins import FEWEST_OF_A_LEVEL, as_numbers
@@ -109,7 +108,7 @@ def nearest_points(column: pd.Series, values: pd.Series) -> Ints:
 
 @once
 def _described(context: Context) -> Rows:
-    return weighty(context.subject.holdout).sample(DESCRIBED_ROWS, context.seed("curves"))
+    return context.subject.holdout.weighty.sample(DESCRIBED_ROWS, context.seed("curves"))
 
 
 @once

@@ -9,7 +9,7 @@ from audit.arrays import Floats, Ints
 from audit.context import Context, once
 from audit.explain import partial_dependence
 from audit.measurements.curves import Curve
-from audit.measurements.realism import OFTEN_OFF_DATA, realism, weighty
+from audit.measurements.realism import OFTEN_OFF_DATA, realism
 from audit.stats.association import association, is_ordered, level_codes
 from audit.stats.bins import Bins, as_numbers
 from audit.stats.curve_shapes import Shapes, accumulated_effects, explained_shares, shapes
@@ -110,7 +110,7 @@ def _accumulated(curve: Curve) -> Floats:
 @once
 def _associations(context: Context) -> pd.DataFrame:
     """Zero where chance could account for one."""
-    rows = weighty(context.subject.holdout).sample(ASSOCIATION_ROWS, context.seed("curves"))
+    rows = context.subject.holdout.weighty.sample(ASSOCIATION_ROWS, context.seed("curves"))
     strength = association(context.subject.inputs(rows), rows.weights)
     return strength.where(strength >= np.clip(CHANCE_ASSOCIATION / len(rows) ** 0.5, CORRELATED, 0.9), 0)
 

@@ -12,7 +12,6 @@ from audit.checks.permutation import Reliance
 from audit.context import Context
 from audit.explain import shap_values
 from audit.measurements.backgrounds import Backgrounds
-from audit.measurements.realism import weighty
 from audit.measurements.reliance import ALARM_LEVEL, chance_of_gap, half_width, shuffle_within
 from audit.models import Scale, readouts
 from audit.models.links import Refused
@@ -48,7 +47,7 @@ def mean_absolute_shapley(context: Context, options: Options, reliance: Reliance
     groups = {idle[0]: idle} if scale is None and len(idle) > 1 else {}
     budget = None if scale else 2 * DRAWS * (len(subject.features) - max(len(idle) - 1, 0))
     most = min(options.rows, SAMPLED_ROWS // budget, MOST_SAMPLED) if budget else options.rows
-    cases = weighty(subject.holdout).sample(max(most // len(classes), FEWEST_CASES), seed)
+    cases = subject.holdout.weighty.sample(max(most // len(classes), FEWEST_CASES), seed)
     sizes, exact = np.zeros((len(cases), len(subject.features))), True
     for level in classes:
         found = shap_values(
@@ -69,9 +68,7 @@ def mean_absolute_shapley(context: Context, options: Options, reliance: Reliance
     weights = cases.weights_or_ones
     mean = np.average(sizes, axis=0, weights=weights)
     variance = np.average((sizes - mean) ** 2, axis=0, weights=weights)
-    units = effective_rows(
-        weights if cases.clusters is None else np.bincount(cases.clusters, weights).astype(float)
-    )
+    units = effective_rows(weights, cases.clusters)
     facts = Shapley(
         rows=len(cases),
         background_rows=len(background),
@@ -113,7 +110,7 @@ def _by_name(context: Context, values: Floats) -> dict[str, float]:
 
 def readout_rows(context: Context) -> Rows:
     subject = context.subject
-    return weighty(subject.train or subject.holdout).sample(READOUT_ROWS, context.seed("importance"))
+    return (subject.train or subject.holdout).weighty.sample(READOUT_ROWS, context.seed("importance"))
 
 
 def own_measures(context: Context) -> tuple[dict[str, dict[str, float]], dict[str, str]]:
@@ -134,7 +131,7 @@ def own_measures(context: Context) -> tuple[dict[str, dict[str, float]], dict[st
 
 def training_reliance(context: Context, options: Options, reliance: Reliance) -> Training | None:
     subject = context.subject
-    if subject.train is None or len(weighty(subject.train.labelled)) < 2:
+    if subject.train is None or len(subject.train.labelled.weighty) < 2:
         return None
     found, rows = shuffle_within(context, subject.require_model(), subject.train.labelled)
     widths, held = (found.high - found.low) / 2, reliance.columns

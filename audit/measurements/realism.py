@@ -22,8 +22,8 @@ SHUFFLED_CELLS = 12_000_000
 def realism(context: Context) -> Realism:
     """Learnt from a sample of the held-out and training rows. About 5% of the held-out ones count."""
     subject, seed = context.subject, context.seed("realism")
-    holdout = weighty(subject.holdout)
-    tables = [holdout] if subject.train is None else [holdout, weighty(subject.train)]
+    holdout = subject.holdout.weighty
+    tables = [holdout] if subject.train is None else [holdout, subject.train.weighty]
     samples = [rows.sample(ROWS_OF_A_TABLE, seed) for rows in tables]
     frame = stack(*map(subject.inputs, samples))
     weights = np.concatenate([rows.weights_or_ones / rows.weights_or_ones.mean() for rows in samples])
@@ -41,11 +41,6 @@ def yardstick(words: Words, usual: float | None) -> str:
     if usual is None:
         return "With so few rows, any mix of values that none of them has counts as unlike any real row."
     return f"By the same test, {words.percent(usual, 0)} of real held-out rows are unlike the others."
-
-
-def weighty(rows: Rows) -> Rows:
-    """Without the rows of weight zero."""
-    return rows if rows.weights is None or rows.weights.all() else rows.take(rows.weights > 0)
 
 
 def shuffled_shares(

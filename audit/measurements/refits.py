@@ -20,6 +20,7 @@ from audit.models.base import Scale
 from audit.models.refitting import refitting
 from audit.parallel import thread_map
 from audit.stats.association import is_ordered
+from audit.stats.bins import as_numbers
 from audit.stats.bootstrap import estimate, value_of
 from audit.stats.metrics import Metric
 from audit.subject import Rows, Subject
@@ -66,9 +67,7 @@ class _StandIn(Model):
             if name in self._levels:
                 codes = self._levels[name].get_indexer(pd.Index(column))
                 return np.where(codes < 0, np.nan, codes)
-            if pd.api.types.is_datetime64_any_dtype(column):  # from one origin, whatever the table
-                column = (column - pd.Timestamp(0, tz=column.dt.tz)).dt.total_seconds()
-            return column.to_numpy(dtype=float, na_value=np.nan)
+            return as_numbers(column)
 
         return np.column_stack([numbers(name) for name in self.features])
 

@@ -15,7 +15,6 @@ from audit.context import Context, once
 from audit.errors import NotAssessed
 from audit.explain.losses import bind_loss
 from audit.explain.permutation import draw_orders
-from audit.measurements.realism import weighty
 from audit.models import Model
 from audit.models.probes import Probe, probe, spans
 from audit.stats.bootstrap import Estimate, estimate
@@ -37,7 +36,7 @@ def reliance(context: Context) -> Reliance:
 
 
 def _options(context: Context) -> Options:
-    return Options.model_validate(context.spec.checks.get("permutation"))
+    return context.options("permutation", Options)
 
 
 def _orders(context: Context, rows: Rows, repeats: int) -> Ints:
@@ -51,7 +50,7 @@ def _orders(context: Context, rows: Rows, repeats: int) -> Ints:
 def shuffle_within(context: Context, model: Model, rows: Rows) -> tuple[explain.Importance, int]:
     """Each column's importance, on as many rows and repeats as the budget buys; and the number of rows."""
     names, most = context.subject.features, _options(context).repeats
-    rows = weighty(rows).sample(
+    rows = rows.weighty.sample(
         max(MODEL_ROWS // (len(names) * FEW_REPEATS), FEWEST_ROWS), context.seed("permutation")
     )
     repeats = min(max(MODEL_ROWS // (len(names) * len(rows)), 1), most)

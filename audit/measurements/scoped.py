@@ -2,8 +2,6 @@
 
 from collections.abc import Iterable
 
-import numpy as np
-
 from audit.arrays import Floats
 from audit.context import Context
 from audit.measurements.performance import trials_behind, widened
@@ -16,13 +14,7 @@ from audit.subject import Rows
 def independent_rows(rows: Rows) -> float:
     """How far resampling can be trusted: the rows' effective number, and at most two for each entity."""
     weights = rows.weights_or_ones
-    size = effective_rows(weights)
-    return round(
-        size
-        if rows.clusters is None
-        else min(size, 2 * effective_rows(np.bincount(rows.clusters, weights).astype(float))),
-        6,
-    )
+    return round(min(effective_rows(weights), 2 * effective_rows(weights, rows.clusters)), 6)
 
 
 def estimates_on(

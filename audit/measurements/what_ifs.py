@@ -9,7 +9,7 @@ from audit.errors import NotAssessed
 from audit.explain.changes import KEEP, SCANNED, Search, distinct_rows
 from audit.measurements.backgrounds import FEWEST_ROWS
 from audit.measurements.conditions import plain_value
-from audit.measurements.realism import realism, weighty
+from audit.measurements.realism import realism
 from audit.measurements.what_if_records import Alternative, Change, Options, WhatIf
 from audit.models.probes import mixed, probe, spans, stack
 from audit.stats.offers import Offers, offers
@@ -26,7 +26,7 @@ JOINT_MOVES = 800  # about so many pairs are tried for a case
 def pool(context: Context) -> Rows:
     """The real rows whose usual values are offered."""
     subject = context.subject
-    return weighty(subject.train or subject.holdout).sample(POOL_ROWS, context.seed("what_if"))
+    return (subject.train or subject.holdout).weighty.sample(POOL_ROWS, context.seed("what_if"))
 
 
 @once
@@ -39,7 +39,7 @@ def changeable(context: Context) -> dict[str, Offers]:
     if not names:
         remedy = "Under features, set changeable: true for those that are, unless they are protected."
         raise NotAssessed("No input of the model is marked as changeable.", remedy)
-    owners = np.arange(len(rows)) if rows.clusters is None else rows.clusters
+    owners = rows.units
     found = {
         name: offers(rows.frame[name], rows.weights_or_ones, owners, FEWEST_ROWS, bool(features[name].values))
         for name in names

@@ -13,6 +13,7 @@ from audit.models.links import Refused
 from audit.models.probes.encoding import Parts, owners, take_apart, witness_rows
 from audit.models.probes.linear import is_linear
 from audit.models.quiet import quiet
+from audit.models.trees.matrices import dense
 
 MOST_UNPLACED = 0.02  # share of the gain that may lie on encoded columns whose input is unknown
 
@@ -49,8 +50,7 @@ def standardized_coefficients(model: Model, table: pd.DataFrame, weights: Floats
     if not is_linear(parts.last):
         raise Refused("the model is not linear")
     encoded = _encode(parts, table[model.features])
-    stored: Any = parts.last.coef_
-    slopes = np.atleast_2d(stored.toarray() if hasattr(stored, "toarray") else stored).astype(float)
+    slopes = np.atleast_2d(dense(parts.last.coef_)).astype(float)
     cells = encoded.table.tocsc() if hasattr(encoded.table, "tocsc") else np.asarray(encoded.table, float)
     spreads = np.zeros(len(model.features))
     for column in np.unique(encoded.owners[encoded.placed]):

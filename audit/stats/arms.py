@@ -97,7 +97,7 @@ def share_interval(
     shares = [float(np.average(outcome, weights=group)) for group in groups]
     # An arm with one answer throughout shows nothing of how alike a cluster's rows are.
     sizes = [
-        effective_rows(group if 0 < share < 1 else np.bincount(clusters, group).astype(float))
+        effective_rows(group, None if 0 < share < 1 else clusters)
         for share, group in zip(shares, groups, strict=True)
     ]
     if min(size * min(share, 1 - share) for share, size in zip(shares, sizes, strict=True)) < FEW_EVENTS:

@@ -44,10 +44,6 @@ def weighting(chances: Floats, arms: Ints, weights: Floats, arm: int, treated_on
     return Weighting(weights, treated / raised[:, arm], control / raised[:, 0], thin[:, 0] | thin[:, arm])
 
 
-def effective_units(group: Floats, clusters: Ints) -> float:
-    return effective_rows(np.bincount(clusters, group).astype(float))
-
-
 def difference(
     outcome: Floats, if_treated: Floats, if_control: Floats, by: Weighting, clusters: Ints
 ) -> Difference:
@@ -65,7 +61,7 @@ def difference(
     control, control_pulls = mean_under(if_control, by.control)
     pulls = np.bincount(clusters, treated_pulls - control_pulls)
     error = math.sqrt(pulls @ pulls * len(pulls) / (len(pulls) - 1))
-    freedom = min(effective_units(group, clusters) for group in (by.treated, by.control)) - 1
+    freedom = min(effective_rows(group, clusters) for group in (by.treated, by.control)) - 1
     return Difference(treated - control, error, max(freedom, 1), control)
 
 

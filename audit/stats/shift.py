@@ -35,10 +35,7 @@ class Sample:
     @property
     def size(self) -> float:
         """Independent rows. An entity counts once, which errs towards silence."""
-        shares = self.shares
-        if self.clusters is not None:
-            shares = np.bincount(self.clusters, shares).astype(float)
-        return effective_rows(shares)
+        return effective_rows(self.shares, self.clusters)
 
 
 @dataclass(frozen=True)

@@ -61,11 +61,11 @@ class SliceSearch:
 
     def highest(self, values: Floats, bar: float, most: int) -> list[Slice]:
         """Slices that hardly overlap, those whose mean is most clearly above the bar first."""
-        weights = self._weights
-        deviation = np.sqrt(weights @ (values - weights @ values) ** 2)
+        weights, mean = self._weights, self._weights @ values
+        deviation = np.sqrt(weights @ (values - mean) ** 2)
         if not deviation > 0:
             return []
-        mean, each = weights @ values, np.full(len(weights), 1 / len(weights))
+        each = np.full(len(weights), 1 / len(weights))
         parts = np.column_stack([each, weights, weights**2, weights * (values - mean) / deviation])
         by_bin, lead = self._bins.T @ parts, float((bar - mean) / deviation)
         alone = self._scores(by_bin, lead)

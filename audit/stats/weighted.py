@@ -14,8 +14,10 @@ def quantiles(values: Floats, shares: list[float] | Floats, weights: Floats | No
     return np.asarray(np.quantile(values, shares, weights=weights, method="inverted_cdf"), dtype=float)
 
 
-def effective_rows(weights: Floats) -> float:
-    """Kish's effective sample size."""
+def effective_rows(weights: Floats, clusters: Ints | None = None) -> float:
+    """Kish's effective sample size. With `clusters`, each of them counts as one row."""
+    if clusters is not None:
+        weights = np.bincount(clusters, weights).astype(float)
     total = weights.sum()
     return float(total**2 / (weights**2).sum()) if total > 0 else 0.0
 
@@ -25,3 +27,8 @@ def sample_positions(rows: int, most: int, seed: int) -> Ints:
     if rows <= most:
         return np.arange(rows)
     return np.sort(np.random.default_rng(seed).choice(rows, most, replace=False))
+
+
+def random_folds(units: Ints, count: int, seed: int) -> Ints:
+    """Each row's fold. The rows of one unit stay together."""
+    return np.asarray(np.random.default_rng(seed).permutation(units.max() + 1)[units] % count)

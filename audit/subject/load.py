@@ -10,7 +10,7 @@ import pandas as pd
 from audit.about import About, TableFacts
 from audit.columns import Column, Level
 from audit.data.names import fold
-from audit.errors import InputError, suggest
+from audit.errors import InputError, no_such_input, suggest
 from audit.house import read_logo, read_templates
 from audit.models import Model, as_model, import_model, load_model
 from audit.models.function import FunctionModel
@@ -173,7 +173,7 @@ def _check_inputs(plan: Plan, features: list[str]) -> None:
         for position, name in enumerate(members):
             at = place("groups", group, position)
             if name not in features and not spec.model.scores:
-                raise InputError(at, f"The model has no input '{name}'.", suggest(name, features))
+                raise no_such_input(at, name, features)
             if name in seen:
                 raise InputError(at, f"'{name}' is already in '{seen[name]}'.", "Keep it in one group.")
             seen[name] = group

@@ -42,6 +42,11 @@ class Rows:
         return self if known.all() else self.take(known)
 
     @property
+    def weighty(self) -> "Rows":
+        """Without the rows of weight zero."""
+        return self if self.weights is None or self.weights.all() else self.take(self.weights > 0)
+
+    @property
     def weights_or_ones(self) -> Floats:
         return or_ones(self.weights, len(self))
 
@@ -52,6 +57,11 @@ class Rows:
             return None
         codes, entities = pd.factorize(self.frame[self.keys.entity])
         return np.where(codes >= 0, codes, len(entities) + np.cumsum(codes < 0) - 1)
+
+    @property
+    def units(self) -> Ints:
+        """`clusters`; with no entities, each row is its own."""
+        return np.arange(len(self)) if self.clusters is None else self.clusters
 
     @cached_property
     def ids(self) -> list[str]:

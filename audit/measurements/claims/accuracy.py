@@ -45,9 +45,9 @@ def rule(context: Context, claim: Claim) -> Ruling:
             "unsupported": "The measured figure's likely range neither confirms it nor rules it out.",
             "contradicted": "The stated figure lies outside the measured one's likely range.",
         }[verdict]
-        if verdict == "supported" and claim.bound in ("about", "equal"):
-            inside = found.low <= (claim.value or 0) <= found.high
-            evidence = evidence if inside else ROUND_ONLY
+        inside = found.low <= (claim.value or 0) <= found.high
+        if verdict == "supported" and claim.bound in ("about", "equal") and not inside:
+            evidence = ROUND_ONLY
     if verdict == "supported" and (doubt := _doubt(context, result.rows)):
         return Ruling(verdict="unsupported", evidence=doubt, wording=f"{wording} It may do worse in use.")
     if context.subject.train is None:
@@ -92,12 +92,12 @@ def _verdict(claim: Claim, found: Metric) -> Verdict:
 @once
 def _doubt(context: Context, rows: int) -> str | None:
     """Why a figure that holds on the held-out rows should still not be published."""
-    if rows < performance.Options.model_validate(context.spec.checks.get("performance")).min_rows:
+    if rows < context.options("performance", performance.Options).min_rows:
         return f"It holds on these {context.words.cases(rows)}, but they are too few to establish it."
     for kind in (SplitCheck, LeakageCheck):
         options, record = kind.types()
         result = context.result(kind.name, record)
-        check = kind(options.model_validate(context.spec.checks.get(kind.name)), context)  # type: ignore[arg-type]
+        check = kind(context.options(kind.name, options), context)  # type: ignore[arg-type]
         findings = check.judge(result).findings if result else []  # type: ignore[arg-type]
         if any(f.severity != "note" and f.code not in UNSTATED for f in findings):
             return (

@@ -71,7 +71,8 @@ def _estimates(context: Context) -> Iterator[tuple[Estimate, Phrases]]:
     result = context.result("effect", Effects)
     for position, study in enumerate(studies_of(context) if result else ()):
         own = [found for found in (result.estimates if result else ()) if found.study == position]
-        yield from ((found, Phrases(context.subject.about, study, own)) for found in own)
+        phrases = Phrases(context.subject.about, study, own)
+        yield from ((found, phrases) for found in own)
 
 
 def _unmatched(claim: Claim, found: Estimate, phrases: Phrases) -> str | None:

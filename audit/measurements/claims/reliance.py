@@ -13,7 +13,6 @@ from audit.language.claims_forms import Claim
 from audit.language.mentions import partly_named
 from audit.measurements.alternatives import alternative
 from audit.measurements.disagreements import CLEAR_LEAD, closest
-from audit.measurements.realism import weighty
 from audit.measurements.reliance import reliance, share_of_pair, tested_rows
 from audit.words import join
 
@@ -100,7 +99,7 @@ class RelianceJudge:
         own = [self.methods[name] for name in ("impurity", "coefficient") if name in self.methods]
         if any(values[column] > 0 for values in (*own, *self._shapley) for column in item.features):
             return "But the model does read it, for rows unlike these."
-        frame = weighty(tested_rows(self.context)).frame
+        frame = tested_rows(self.context).weighty.frame
         if (frame[item.features].nunique(dropna=False) < 2).any():
             return "But it never varies there, so that shows nothing."
         return None

@@ -126,10 +126,9 @@ class Wording:
             return "Any differences found are small, or could be chance."
         first = findings[0]
         told = first.message.removeprefix(f"{self._headline()}.").strip()
-        if first.code == "drift-performance" and self.drifted:
-            return f"{told} {self._differs}"
         if first.code == "drift-performance":
-            return " ".join([told, *(f.message for f in findings if f.code == "drift-outcomes")])
+            outcomes = [finding.message for finding in findings if finding.code == "drift-outcomes"]
+            return " ".join([told, *([self._differs] if self.drifted else outcomes)])
         named = first.code == "drift-inputs" and self.matters
         return (told.removeprefix(self._differs).strip() if named else told) or first.message
 

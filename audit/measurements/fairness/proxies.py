@@ -7,7 +7,7 @@ from audit.context import Context
 from audit.measurements.groups import Grouping
 from audit.scans import FEWEST_JUDGED, LEVEL
 from audit.stats.skill import FOLDS, Outcome, skill_alone
-from audit.stats.weighted import effective_rows
+from audit.stats.weighted import effective_rows, random_folds
 
 ROWS = 5_000  # enough to measure a skill to within a few hundredths
 LARGEST_GROUPS = 6
@@ -32,16 +32,11 @@ def proxies(
         return None
     kept = np.isin(codes, largest) & (weights > 0)
     rows, codes, weights = rows.take(kept), np.unique(codes[kept], return_inverse=True)[1], weights[kept]
-    units = np.arange(len(rows)) if rows.clusters is None else rows.clusters
-    folds = np.random.default_rng(seed).permutation(units.max() + 1)[units] % FOLDS
-    outcome = Outcome(codes.astype(float), len(largest), weights, folds)
+    outcome = Outcome(codes.astype(float), len(largest), weights, random_folds(rows.units, FOLDS, seed))
     # The standard deviation of 2·AUC − 1 by chance (Mann and Whitney), each entity counted once.
     sizes = np.array(
         [
-            [
-                effective_rows(np.bincount(units, weights * side).astype(float))
-                for side in (codes == group, codes != group)
-            ]
+            [effective_rows(weights * side, rows.clusters) for side in (codes == group, codes != group)]
             for group in range(len(largest))
         ]
     )

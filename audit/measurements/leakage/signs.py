@@ -14,7 +14,7 @@ from audit.parallel import thread_map
 from audit.stats.association import association, is_ordered, level_codes
 from audit.stats.formulas import dividing_pair, links_around, shortest_sum
 from audit.stats.skill import FOLDS, Outcome, as_numbers, skill_alone, skill_together
-from audit.stats.weighted import sample_positions
+from audit.stats.weighted import random_folds, sample_positions
 from audit.stats.zones import without_zones
 from audit.subject import Subject
 
@@ -64,7 +64,7 @@ def gather(subject: Subject, most: int, seed: int) -> Evidence:
         np.concatenate([rows.target for rows in parts]),
         len(subject.classes or ()),
         np.concatenate([rows.weights_or_ones / rows.weights_or_ones.mean() for rows in parts]),
-        np.random.default_rng(seed).permutation(units.max() + 1)[units] % FOLDS,
+        random_folds(units, FOLDS, seed),
     )
     return Evidence(frame, outcome, len(parts[0]))
 

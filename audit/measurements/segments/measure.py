@@ -15,6 +15,7 @@ from audit.measurements.segments.records import Options, Segments
 from audit.scans import LEVEL, SMALLEST_SHOWN
 from audit.stats.holm import holm
 from audit.stats.slices import Slice, SliceSearch, members, overlap
+from audit.stats.weighted import random_folds
 from audit.subject import Rows
 from audit.words import join
 
@@ -37,8 +38,7 @@ def find_segments(
     context: Context, options: Options, columns: list[str], named: Mapping[str, tuple[Bools, str]], seed: int
 ) -> Segments:
     """`named` gives each named slice's rows of the held-out table, and its description."""
-    every = context.subject.holdout.labelled
-    every = every if every.weights is None else every.take(every.weights > 0)
+    every = context.subject.holdout.labelled.weighty
     rows = every.sample(options.rows, seed)
     errors = errors_of(context, rows, searched_half(rows, seed))
     obstacle = _obstacle(errors, columns, options.min_rows)
@@ -80,8 +80,7 @@ def _obstacle(errors: Errors, columns: list[str], min_rows: int) -> NotAssessed 
 
 def searched_half(rows: Rows, seed: int) -> Bools:
     """A random half of the rows, with each entity whole on one side."""
-    units = np.arange(len(rows)) if rows.clusters is None else rows.clusters
-    return np.asarray(np.random.default_rng(seed).permutation(units.max() + 1)[units] % 2 == 0)
+    return np.asarray(random_folds(rows.units, 2, seed) == 0)
 
 
 def testable(errors: Errors, inside: Bools, among: Bools, min_rows: int, sides: int = 2) -> bool:

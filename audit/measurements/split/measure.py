@@ -54,8 +54,7 @@ def compare_tables(subject: Subject, train: Rows, most_rows: int, seed: int) -> 
 
 
 def _counted(rows: Rows) -> Rows:
-    rows = replace(rows, frame=without_zones(rows.frame))
-    return rows if rows.weights is None or rows.weights.all() else rows.take(rows.weights > 0)
+    return replace(rows, frame=without_zones(rows.frame)).weighty
 
 
 def _overlap(marked: Bools, holdout: Rows) -> dict[str, Any]:

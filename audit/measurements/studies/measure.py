@@ -26,6 +26,7 @@ from audit.stats.arms import Comparison, Difference, share_interval
 from audit.stats.covariates import pooled_spread, standardized_gaps
 from audit.stats.cross_fit import CrossFit
 from audit.stats.holm import holm
+from audit.stats.weighted import effective_rows
 
 UNEVEN = 0.1  # standard deviations: the usual bar for a difference between groups that matters
 UNEVEN_BY_CHANCE = 0.01  # after Holm's correction, so that one sound trial in 100 is doubted for it
@@ -232,6 +233,6 @@ class Analysis:
             control=control,
             thin_rows=int(by.thin.sum()),
             thin_share=by.thin_share,
-            effective_treated=doubly_robust.effective_units(by.treated, self._clusters),
-            effective_control=doubly_robust.effective_units(by.control, self._clusters),
+            effective_treated=effective_rows(by.treated, self._clusters),
+            effective_control=effective_rows(by.control, self._clusters),
         )

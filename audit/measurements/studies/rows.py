@@ -92,7 +92,7 @@ class _Reader:
             outcome=outcome,
             positive=positive,
             weights=rows.weights_or_ones,
-            clusters=np.arange(len(rows)) if rows.clusters is None else rows.clusters,
+            clusters=rows.units,
             cluster=cluster,
             weight=weight,
             adjusted=adjusted,
