@@ -43,6 +43,9 @@ def read_labels(name: str, cells: pd.Series, reading: Reading, *, is_id: bool = 
     rarer = counts[counts.index.str.normalize("NFKC").str.strip().str.rstrip(".").str.lower().duplicated()]
     what = "Values that look like another spelling of a commoner one were kept apart from it"
     reading.count(name, int(rarer.sum()), what)
+    split = counts[counts.index.str.normalize("NFC") != counts.index]
+    what = "Accents stored apart from their letters were kept so, and a model may read them as other values"
+    reading.count(name, int(split.sum()), what)
     return text.mask(gap)
 
 

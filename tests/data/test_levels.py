@@ -86,3 +86,11 @@ def test_lookalikes_are_counted_where_no_levels_are_known(cells):
     table = cells(typed, Column("c", "category"))
     assert table.frame["c"].tolist() == typed
     assert table.notes[0].endswith("kept apart from it: 4 in c.")
+
+
+def test_accents_stored_apart_are_kept_and_counted_where_no_levels_are_known(cells):
+    table = cells(["e\u0301t", "e\u0301t", "\xe0"], Column("c", "category"))
+    assert table.frame.c.tolist() == ["e\u0301t", "e\u0301t", "\xe0"]
+    (note,) = table.notes
+    assert note.startswith("Accents stored apart") and "2" in note
+    assert not cells(["\xe9t", "\xe0"], Column("c", "category")).notes
