@@ -135,7 +135,7 @@ class Answerer:
         found = "The model's results were not compared between groups: ask the team to do so."
         if result := self.context.result("fairness", Fairness):
             found = fairness.Wording(self.words, result).overview()
-        return f"Figures alone cannot say what is fair. {found}"
+        return f"Figures alone cannot say what is fair, or what a change would do. {found}"
 
     def drift(self, text: str) -> str | None:
         """None unless the question speaks of drift, and the audit has current rows."""

@@ -210,3 +210,8 @@ def test_with_scores_alone_it_does_not_promise_what_the_model_relies_on():
     check = audit_of([], {"model": {"scores": "score"}}, holdout=holdout).checks["causal_question"]
     assert "relies" not in check.result["scope"] + check.plain.summary
     assert "relies" in audit_of([]).checks["causal_question"].plain.summary
+
+
+def test_an_unclear_question_keeps_its_caution_when_another_check_answers_it():
+    for question in answers(["Is the model fair?", "Has the data drifted?"], current=table(seed=3)):
+        assert question["kind"] == "unclear" and "what a change would do" in question["answer"]
